@@ -1,0 +1,128 @@
+package io.github.concurrencylimiter;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call that waits without a thread.
+ *
+ * <p>Whoever takes the call out of {@link #pending} ends it: by resuming it, withdrawing it, or failing to resume it.
+ * From then on nothing here keeps the user's task reachable.
+ */
+final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Runnable {
+
+    private final Gate gate;
+    private final Executor resumeOn;
+    private final AtomicReference<@Nullable AsyncCall<T>> pending;
+    private final CompletableFuture<T> result = new WithdrawingFuture<>(this::withdraw);
+    private volatile @Nullable Future<?> timeout;
+
+    // Plain fields: they matter only when the thread that reads them is the one that wrote them.
+    private @Nullable Thread handingOver;
+    private boolean ranInline;
+
+    private AsyncWaiter(Gate gate, Executor resumeOn, @Nullable Key key, AsyncCall<T> call) {
+        super(key, Patience.WAITS);
+        this.gate = gate;
+        this.resumeOn = resumeOn;
+        this.pending = new AtomicReference<>(call);
+    }
+
+    /** Makes the call. Never blocks and never throws. */
+    static <T extends @Nullable Object> CompletableFuture<T> submit(
+            Gate gate, Executor resumeOn, @Nullable Key key, AsyncCall<T> call) {
+        if (key == null && gate.tryEnter()) {
+            CompletableFuture<T> result = new CompletableFuture<>();
+            call.admitted(new GatePermit(gate, null), result);
+            return result;
+        }
+        AsyncWaiter<T> waiter = new AsyncWaiter<>(gate, resumeOn, key, call);
+        try {
+            if (gate.enter(waiter)) {
+                waiter.run();
+            } else {
+                waiter.startTimeout();
+            }
+        } catch (Throwable failure) {
+            // A key's equals threw, or the timer could not start its thread.
+            waiter.result.completeExceptionally(failure);
+        }
+        return waiter.result;
+    }
+
+    private void startTimeout() {
+        if (mayWait) {
+            timeout = SharedThreads.schedule(() -> gate.giveUp(this, Rejection.Reason.TIMEOUT), timeoutNanos);
+            if (isDecided()) {
+                stopTimeout();
+            }
+        }
+    }
+
+    private void stopTimeout() {
+        Future<?> scheduled = timeout;
+        if (scheduled != null) {
+            scheduled.cancel(false);
+        }
+    }
+
+    private void withdraw() {
+        if (!isDecided() && lane != null && gate.cancel(this)) {
+            pending.set(null);
+            stopTimeout();
+        }
+    }
+
+    @Override
+    void wake() {
+        stopTimeout();
+        handingOver = Thread.currentThread();
+        try {
+            resumeOn.execute(this);
+        } catch (Throwable failure) {
+            // An executor may throw and still run the task. Then only one of the two may act.
+            if (pending.getAndSet(null) != null) {
+                throw failure;
+            }
+        } finally {
+            handingOver = null;
+        }
+        if (ranInline && pending.getAndSet(null) != null) {
+            throw new IllegalStateException("The resumeOn executor of limiter '" + gate.name()
+                    + "' ran a task inline. It must hand its tasks to another thread, or run them later.");
+        }
+    }
+
+    @Override
+    void wakeFailed(Throwable failure) {
+        gate.listeners().report(this);
+        result.completeExceptionally(failure);
+    }
+
+    @Override
+    public void run() {
+        if (handingOver == Thread.currentThread()) {
+            ranInline = true;
+            return;
+        }
+        AsyncCall<T> call = pending.getAndSet(null);
+        if (call == null) {
+            return;
+        }
+        gate.listeners().report(this);
+        Rejection rejection = rejection();
+        if (result.isDone()) {
+            // The caller left between the decision and now.
+            if (rejection == null) {
+                gate.leave(this, true);
+            }
+        } else if (rejection == null) {
+            call.admitted(new GatePermit(gate, this), result);
+        } else {
+            call.rejected(rejection, result);
+        }
+    }
+}

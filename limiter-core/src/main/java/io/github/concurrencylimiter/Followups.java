@@ -1,0 +1,51 @@
+package io.github.concurrencylimiter;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one thread decided under the gate's lock, and does once it has let go: waking waiters and asking the store.
+ *
+ * <p>A step that leads to more decisions adds their steps here, and does not run them itself. A hundred thousand
+ * waiters who fail one after the other are thus a loop, and not a recursion.
+ */
+final class Followups {
+
+    private @Nullable ArrayDeque<Runnable> steps;
+    private @Nullable ArrayDeque<Runnable> lastSteps;
+
+    void add(Runnable step) {
+        steps = with(steps, step);
+    }
+
+    /** Adds a step that runs users' code, and so must not stand between other waiters and their permits. */
+    void addLast(Runnable step) {
+        lastSteps = with(lastSteps, step);
+    }
+
+    void run() {
+        for (Runnable step = next(); step != null; step = next()) {
+            runLogged(step);
+        }
+    }
+
+    /** Runs a step whose failure must not stop the steps after it. */
+    static void runLogged(Runnable step) {
+        try {
+            step.run();
+        } catch (Throwable failure) {
+            Log.failure("A limiter failed to follow up a decision", failure);
+        }
+    }
+
+    private @Nullable Runnable next() {
+        Runnable step = steps == null ? null : steps.poll();
+        return step != null || lastSteps == null ? step : lastSteps.poll();
+    }
+
+    private static ArrayDeque<Runnable> with(@Nullable ArrayDeque<Runnable> steps, Runnable step) {
+        ArrayDeque<Runnable> all = steps == null ? new ArrayDeque<>(2) : steps;
+        all.add(step);
+        return all;
+    }
+}

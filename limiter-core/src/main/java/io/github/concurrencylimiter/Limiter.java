@@ -1,0 +1,116 @@
+package io.github.concurrencylimiter;
+
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to make a limited call: on a whole {@link ConcurrencyLimiter}, or {@linkplain ConcurrencyLimiter#forKey under
+ * one key}.
+ *
+ * <p>A fallback runs only when this limiter rejects this call: never for the task's own exception, and never for a
+ * rejection from further inside the task. It holds no permit and no place in the queue.
+ *
+ * <p>A {@code call} or {@code run} nested in another, on the same thread and limiter, shares the outer permit and is not
+ * counted. Under a different key it takes only that key's share, without waiting. Permits and async calls belong to no
+ * thread, so they never share.
+ *
+ * <p>An interrupt matters only to a call that has to wait. That call is rejected as {@link
+ * Rejection.Reason#INTERRUPTED}, and the thread's flag stays set.
+ *
+ * <p>Thread-safe. Not for implementing: methods may be added.
+ */
+public interface Limiter {
+
+    /**
+     * Runs the task on this thread once it is admitted, and returns its result.
+     *
+     * @throws CallRejectedException if the call is rejected
+     * @throws X whatever the task throws, unwrapped
+     */
+    <T extends @Nullable Object, X extends Throwable> T call(Task<? extends T, X> task) throws X;
+
+    /**
+     * Runs the task on this thread once it is admitted, or the fallback if it is rejected, and returns the result.
+     *
+     * @throws X whatever the task throws, unwrapped
+     */
+    <T extends @Nullable Object, X extends Throwable> T call(
+            Task<? extends T, X> task, Function<? super Rejection, ? extends T> fallback) throws X;
+
+    /**
+     * Runs the task on this thread once it is admitted.
+     *
+     * @throws CallRejectedException if the call is rejected
+     * @throws X whatever the task throws, unwrapped
+     */
+    <X extends Throwable> void run(VoidTask<X> task) throws X;
+
+    /**
+     * Runs the task on this thread once it is admitted, or the fallback if it is rejected.
+     *
+     * @throws X whatever the task throws, unwrapped
+     */
+    <X extends Throwable> void run(VoidTask<X> task, Consumer<? super Rejection> fallback) throws X;
+
+    /**
+     * Starts the task once it is admitted, and holds the permit until the task's stage completes. Never blocks and never
+     * throws: a rejection fails the future with a {@link CallRejectedException}.
+     *
+     * <p>A call that is decided at once goes on in this thread. One that had to wait goes on in the {@linkplain
+     * ConcurrencyLimiter.Builder#resumeOn resume executor}. The permit is back before the future completes.
+     *
+     * <p>Completing or cancelling the future while the call waits frees its place, and the task never starts. Once the
+     * task has started, its stage is not cancelled, since that would not stop the work behind it.
+     */
+    <T extends @Nullable Object> CompletableFuture<T> callAsync(Supplier<? extends CompletionStage<? extends T>> task);
+
+    /** As {@link #callAsync(Supplier)}, but a rejected call takes its result from the fallback's stage. */
+    <T extends @Nullable Object> CompletableFuture<T> callAsync(
+            Supplier<? extends CompletionStage<? extends T>> task,
+            Function<? super Rejection, ? extends CompletionStage<? extends T>> fallback);
+
+    /**
+     * Takes a permit, waiting in the queue if need be. The caller must close it.
+     *
+     * @throws CallRejectedException if the call is rejected
+     */
+    Permit acquire();
+
+    /** Takes a permit if that needs no waiting. The caller must close it. An empty result is counted as a rejection. */
+    Optional<Permit> tryAcquire();
+
+    /**
+     * Takes a permit, waiting in the queue without a thread if need be. The caller must close it. A rejection fails the
+     * future with a {@link CallRejectedException}. If the caller completes or cancels the future first, there is nothing
+     * to close.
+     */
+    CompletableFuture<Permit> acquireAsync();
+
+    /**
+     * Work that gives a result.
+     *
+     * @param <T> the result
+     * @param <X> what it throws
+     */
+    @FunctionalInterface
+    interface Task<T extends @Nullable Object, X extends Throwable> {
+        /** Does the work. */
+        T call() throws X;
+    }
+
+    /**
+     * Work that gives no result.
+     *
+     * @param <X> what it throws
+     */
+    @FunctionalInterface
+    interface VoidTask<X extends Throwable> {
+        /** Does the work. */
+        void run() throws X;
+    }
+}

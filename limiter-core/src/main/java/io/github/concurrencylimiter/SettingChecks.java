@@ -1,0 +1,53 @@
+package io.github.concurrencylimiter;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses bad settings, with messages that name the limiter, the setting and the value. */
+final class SettingChecks {
+
+    private final String name;
+
+    SettingChecks(@Nullable String name) {
+        if (name == null || name.isBlank()) {
+            throw new IllegalArgumentException(
+                    "A limiter's name must not be blank, but is " + (name == null ? "null" : "empty or only spaces"));
+        }
+        // The name goes into log lines, which a line break would let it forge.
+        if (name.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException("A limiter's name must not have control characters, but is '"
+                    + name.replaceAll("\\p{Cc}", "?") + "'");
+        }
+        this.name = name;
+    }
+
+    String name() {
+        return name;
+    }
+
+    int atLeast(int least, String setting, int value) {
+        if (value < least) {
+            throw invalid(setting + " must be at least " + least + ", but is " + value);
+        }
+        return value;
+    }
+
+    Duration notNegative(String setting, @Nullable Duration value) {
+        Duration duration = present(setting, value);
+        if (duration.isNegative()) {
+            throw invalid(setting + " must not be negative, but is " + duration);
+        }
+        return duration;
+    }
+
+    <T> T present(String setting, @Nullable T value) {
+        if (value == null) {
+            throw invalid(setting + " must be set, but is null");
+        }
+        return value;
+    }
+
+    IllegalArgumentException invalid(String problem) {
+        return new IllegalArgumentException("Limiter '" + name + "': " + problem);
+    }
+}
