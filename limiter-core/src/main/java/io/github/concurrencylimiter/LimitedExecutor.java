@@ -1,0 +1,113 @@
+package io.github.concurrencylimiter;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.function.BiConsumer;
+
+/**
+ * An executor that runs so many tasks at once, queues so many, and treats the rest by its {@link SaturationPolicy}.
+ *
+ * <pre>{@code
+ * LimitedExecutor mail = LimitedExecutor.builder("mail")
+ *         .maxConcurrent(10)
+ *         .queueSize(100)
+ *         .saturationPolicy(SaturationPolicy.CALLER_RUNS)
+ *         .build();
+ * }</pre>
+ *
+ * <p>No task is lost: each runs once, or is dropped and counted with its future cancelled, or its submitter gets an
+ * exception. Queued tasks start in order of arrival and never time out. Cancelling a future from {@code submit} frees
+ * its place in the queue at once. A task's exception or interrupt never reaches the next task; what a task given to
+ * {@code execute} throws goes to the thread's uncaught exception handler.
+ *
+ * <p>After shutdown every policy throws {@link CallRejectedException}, also to submitters that were blocked.
+ *
+ * <p>Thread-safe. Not for implementing: methods may be added.
+ */
+public interface LimitedExecutor extends ExecutorService {
+
+    /** The name given to the builder. */
+    String name();
+
+    /**
+     * The settings and counts at this moment. A task is admitted when a worker is given it. One that is dropped, run by
+     * its submitter or passed to the saturation handler is rejected. Blocked submitters do not count as waiting. The
+     * queue timeout is {@code Long.MAX_VALUE} nanoseconds, which stands for none.
+     */
+    LimiterStats stats();
+
+    /**
+     * Changes how many tasks may run at once, without blocking. Growing starts queued tasks at once. Shrinking lets
+     * running tasks finish.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
+    void setMaxConcurrent(int maxConcurrent);
+
+    /**
+     * Changes the size of the queue, without blocking. Queued tasks keep their places when it shrinks.
+     *
+     * @throws IllegalArgumentException if it is negative
+     */
+    void setQueueSize(int queueSize);
+
+    /** Tells the listener of rejections and finished waits from now on. Adding it again does nothing. */
+    void addListener(LimiterListener listener);
+
+    /** Stops telling the listener. Does nothing if it was not added. */
+    void removeListener(LimiterListener listener);
+
+    /**
+     * Shuts down, interrupts the running tasks and empties the queue. The queued tasks count as rejected, and those that
+     * are futures are cancelled.
+     *
+     * @return the queued tasks, oldest first: the very object given to {@code execute}, or the future that {@code
+     *     submit} returned
+     */
+    @Override
+    List<Runnable> shutdownNow();
+
+    /**
+     * The settings of an executor. A bad one throws {@link IllegalArgumentException}, which names the executor, the
+     * setting and the value: at once, or from {@link #build()} when two settings do not fit together.
+     *
+     * <p>Not thread-safe. Not for implementing: methods may be added.
+     */
+    interface Builder {
+
+        /** How many tasks may run at once. Required; 0 starts nothing until it is raised. */
+        Builder maxConcurrent(int maxConcurrent);
+
+        /** How many tasks may wait. The default is 0. Nothing is allocated ahead of need. */
+        Builder queueSize(int queueSize);
+
+        /** What to do with a task for which there is no room. The default is {@link SaturationPolicy#ABORT}. */
+        Builder saturationPolicy(SaturationPolicy saturationPolicy);
+
+        /**
+         * Your own code in place of a policy. It is called on the submitting thread, outside any lock, and what it throws
+         * reaches the submitter. The task is then its charge: if that is a {@link java.util.concurrent.Future}, as those
+         * from {@code submit} are, the handler must run it, pass it on, cancel it or throw.
+         */
+        Builder saturationHandler(BiConsumer<Runnable, Rejection> saturationHandler);
+
+        /**
+         * How long a submitter may wait under {@link SaturationPolicy#BLOCK}, which it needs. The default is no bound;
+         * zero never waits.
+         */
+        Builder blockTimeout(Duration blockTimeout);
+
+        /**
+         * Where the workers get their threads. It must run what it is given or throw, and is never shut down from here.
+         * What it throws reaches the submitter, or the future of a task that was queued.
+         *
+         * <p>The default is the executor's own named threads, which start on demand and end after an idle second.
+         */
+        Builder runOn(Executor threads);
+
+        /** Makes a new executor with these settings. */
+        LimitedExecutor build();
+    }
+}
