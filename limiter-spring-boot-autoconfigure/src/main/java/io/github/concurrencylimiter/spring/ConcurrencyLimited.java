@@ -1,0 +1,71 @@
+package io.github.concurrencylimiter.spring;
+
+import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.Rejection;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.core.annotation.AliasFor;
+
+/**
+ * Makes calls to a bean's method go through a named limiter.
+ *
+ * <pre>
+ * &#64;ConcurrencyLimited(name = "orders", fallbackMethod = "later")
+ * public Receipt place(Order order) { ... }
+ *
+ * private Receipt later(Order order, Rejection rejection) { ... }
+ * </pre>
+ *
+ * <p>On a class or an interface it applies to the public methods, less those of {@code Object} and the fallbacks. It
+ * is inherited, and works as a meta-annotation. The nearest one wins, and one on a method is nearer than one on a type.
+ *
+ * <p>A method that returns a {@code CompletionStage} or a reactive type, and a Kotlin {@code suspend} function, holds
+ * the permit until its work ends and waits without a thread. Its rejection arrives through its result.
+ *
+ * <p>A bean's call to itself goes round the proxy, and is not limited. A mistake in this annotation stops the
+ * application's start.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.METHOD, ElementType.TYPE})
+public @interface ConcurrencyLimited {
+
+    /** The same as {@link #name}. */
+    @AliasFor("name")
+    String value() default "";
+
+    /**
+     * The limiter: an entry of {@code concurrency-limiter.instances}, or the name of a limiter that is a bean. Required.
+     * Placeholders such as <code>${orders.limiter}</code> are resolved.
+     */
+    @AliasFor("value")
+    String name() default "";
+
+    /**
+     * The method that answers a rejected call. Without one, a rejection is a {@link CallRejectedException}.
+     *
+     * <p>It is a method of the same bean, of any visibility, that returns what the limited method does and declares no
+     * other checked exception. The first of these parameter lists that exists is used:
+     *
+     * <ol>
+     *   <li>those of the limited method, and then the cause;
+     *   <li>those of the limited method;
+     *   <li>the cause alone;
+     *   <li>none.
+     * </ol>
+     *
+     * <p>The cause is a {@link Rejection}, or else a {@link CallRejectedException} or a supertype of it, which costs a
+     * stack trace. The fallback never runs for the method's own exceptions.
+     */
+    String fallbackMethod() default "";
+
+    /**
+     * A SpEL expression over the method's parameters, such as {@code #tenant}, {@code #order.customerId} or {@code #p0}.
+     * The call then also counts against that key's share, so the limiter needs {@code max-concurrent-per-key}. A call
+     * whose key is null fails with an {@link IllegalArgumentException}.
+     */
+    String key() default "";
+}
