@@ -1,6 +1,36 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.configuration.ConfiguredLimiters;
+import io.github.concurrencylimiter.spring.support.ClusterStores;
+import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
 
+/** The settings and the registry of limiters. */
 @AutoConfiguration
-public final class ConcurrencyLimiterAutoConfiguration {}
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+public final class ConcurrencyLimiterAutoConfiguration {
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    ConcurrencyLimiterProperties concurrencyLimiterProperties(Environment environment) {
+        return ConcurrencyLimiterProperties.from(environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    LimiterCatalog concurrencyLimiterRegistry(
+            ConcurrencyLimiterProperties properties,
+            ConfigurableListableBeanFactory beans,
+            ObjectProvider<ClusterStores> stores) {
+        LimiterCatalog catalog = new LimiterCatalog(beans);
+        ConfiguredLimiters.addTo(catalog, properties, stores);
+        return catalog;
+    }
+}

@@ -1,0 +1,154 @@
+package io.github.concurrencylimiter.spring.configuration;
+
+import io.github.concurrencylimiter.QueueOrder;
+import io.github.concurrencylimiter.SaturationPolicy;
+import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationUnit;
+import org.springframework.core.env.Environment;
+
+/**
+ * Every {@code concurrency-limiter.*} setting. These records are also the list of settings that exist, and the
+ * descriptions of their components are what an IDE shows.
+ *
+ * @param enabled Whether annotations, pointcuts and routes limit anything. Limiters and executors exist either way.
+ * @param aspectOrder Order of the limiting advice among other advice. By default it is inside method security and
+ *     asynchronous execution, and outside transactions and caching.
+ * @param defaults Settings that every instance inherits, one by one.
+ * @param instances Limiters by name. Each takes the same settings as the defaults.
+ * @param executors Executors by name, each a bean. They inherit nothing from the defaults.
+ * @param pointcuts Limits on beans that cannot be annotated. Each has an expression and a limiter.
+ * @param web Limits and refusals at the HTTP edge.
+ * @param redis Where limiters with cluster scope keep their permits.
+ */
+@ConfigurationProperties(ConcurrencyLimiterProperties.PREFIX)
+public record ConcurrencyLimiterProperties(
+        @DefaultValue("true") boolean enabled,
+        @Nullable Integer aspectOrder,
+        @DefaultValue Instance defaults,
+        @DefaultValue Map<String, Instance> instances,
+        @DefaultValue Map<String, Executor> executors,
+        @DefaultValue List<Pointcut> pointcuts,
+        @DefaultValue Web web,
+        @DefaultValue Redis redis) {
+
+    static final String PREFIX = "concurrency-limiter";
+
+    /**
+     * Reads and checks the settings. The maps are keyed by the names as the files spell them, and the instances have
+     * inherited the defaults. This needs no bean, so it can be called while bean definitions are still being registered.
+     *
+     * @throws LimiterSetupException if a setting is unknown, invalid, missing or would do nothing
+     */
+    public static ConcurrencyLimiterProperties from(Environment environment) {
+        return SettingsReader.read(environment);
+    }
+
+    /**
+     * One limiter. Null stands for a setting that was left out.
+     *
+     * @param maxConcurrent How many calls may run at once. Required, on the instance or in the defaults; 0 lets nothing
+     *     in.
+     * @param queueSize How many calls may wait for a permit.
+     * @param queueTimeout How long a call may wait; 0 never waits. Needs queue-size.
+     * @param queueOrder Which waiter gets the next permit. Needs queue-size.
+     * @param maxConcurrentPerKey How many calls may run at once under one key, such as a tenant.
+     * @param queueSizePerKey How many calls one key may have beyond its share. By default the smaller of that share and
+     *     queue-size. Needs max-concurrent-per-key and queue-size.
+     * @param adaptive Whether the limit moves between min-concurrent and max-concurrent, by the latency and throughput
+     *     seen.
+     * @param minConcurrent Floor of an adaptive limit. Needs adaptive.
+     * @param scope Whether the limit holds for this JVM, or for every JVM that uses the same Redis and name.
+     * @param outageMaxConcurrent How many calls this JVM admits while it cannot reach Redis. Needs cluster scope.
+     */
+    public record Instance(
+            @Nullable Integer maxConcurrent,
+            @Nullable Integer queueSize,
+            @Nullable Duration queueTimeout,
+            @Nullable QueueOrder queueOrder,
+            @Nullable Integer maxConcurrentPerKey,
+            @Nullable Integer queueSizePerKey,
+            @Nullable Boolean adaptive,
+            @Nullable Integer minConcurrent,
+            @Nullable Scope scope,
+            @Nullable Integer outageMaxConcurrent) {}
+
+    /** Where a limit holds. */
+    public enum Scope {
+        /** In this JVM. */
+        LOCAL,
+        /** Across every JVM that uses the same Redis and name. */
+        CLUSTER
+    }
+
+    /**
+     * One executor.
+     *
+     * @param maxConcurrent How many tasks may run at once. Required.
+     * @param queueSize How many tasks may wait.
+     * @param saturationPolicy What to do with a task for which there is no room.
+     * @param blockTimeout How long a submitter may wait for room. By default there is no bound. Needs the block policy.
+     */
+    public record Executor(
+            int maxConcurrent,
+            @DefaultValue("0") int queueSize,
+            @DefaultValue("abort") SaturationPolicy saturationPolicy,
+            @Nullable Duration blockTimeout) {}
+
+    /**
+     * A limit on beans that cannot be annotated.
+     *
+     * @param expression AspectJ expression that selects the methods. Required.
+     * @param limiter Name of the limiter. Required.
+     */
+    public record Pointcut(String expression, String limiter) {}
+
+    /**
+     * The HTTP edge.
+     *
+     * @param retryAfter What a refusal's Retry-After header says. A bare number is in seconds.
+     * @param routes Limits on requests, applied before a controller. Each has a path, a limiter and optionally methods.
+     *     The first that matches applies.
+     */
+    public record Web(
+            @DefaultValue("1s") @DurationUnit(ChronoUnit.SECONDS)
+            Duration retryAfter,
+
+            @DefaultValue List<Route> routes) {}
+
+    /**
+     * A limit on requests.
+     *
+     * @param path Path pattern, relative to the context path. Required.
+     * @param methods HTTP methods to limit. By default all.
+     * @param limiter Name of the limiter. Required.
+     */
+    public record Route(String path, @DefaultValue List<String> methods, String limiter) {}
+
+    /**
+     * The Redis of limiters with cluster scope.
+     *
+     * @param url Where Redis is, such as redis://localhost:6379. Not needed if there is a Lettuce client bean.
+     * @param lease How long the permits of a dead JVM stay taken.
+     * @param timeout How long to wait for an answer from Redis.
+     * @param keyPrefix What the keys in Redis start with. Applications that differ in it share no limits.
+     */
+    public record Redis(
+            @Nullable String url,
+            @DefaultValue("15s") Duration lease,
+            @DefaultValue("250ms") Duration timeout,
+            @DefaultValue("concurrency-limiter") String keyPrefix) {
+
+        /** Leaves out the URL, which may hold a password. */
+        @Override
+        public String toString() {
+            return "Redis[lease=" + lease + ", timeout=" + timeout + ", keyPrefix=" + keyPrefix + "]";
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.github.concurrencylimiter.spring.configuration;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties.Instance;
+import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties.Scope;
+import io.github.concurrencylimiter.spring.support.ClusterStores;
+import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
+
+/** Builds the limiters that the settings describe. */
+public final class ConfiguredLimiters {
+
+    private ConfiguredLimiters() {}
+
+    /** Adds a limiter for each instance. The stores are asked for only if one has cluster scope. */
+    public static void addTo(
+            LimiterCatalog catalog, ConcurrencyLimiterProperties properties, ObjectProvider<ClusterStores> stores) {
+        properties.instances().forEach((name, instance) -> {
+            ConcurrencyLimiter.Builder builder = builder(name, instance);
+            if (instance.scope() == Scope.CLUSTER) {
+                ClusterStores cluster = stores.getIfAvailable(() -> {
+                    throw noRedis(name);
+                });
+                int outage = Objects.requireNonNullElse(instance.outageMaxConcurrent(), 0);
+                catalog.addCluster(
+                        builder.permitStore(cluster.storeFor(name, outage)).build(), cluster);
+            } else {
+                catalog.addLocal(builder.build());
+            }
+        });
+    }
+
+    private static ConcurrencyLimiter.Builder builder(String name, Instance instance) {
+        ConcurrencyLimiter.Builder builder = ConcurrencyLimiter.builder(name);
+        Optional.ofNullable(instance.maxConcurrent()).ifPresent(builder::maxConcurrent);
+        Optional.ofNullable(instance.queueSize()).ifPresent(builder::queueSize);
+        Optional.ofNullable(instance.queueTimeout()).ifPresent(builder::queueTimeout);
+        Optional.ofNullable(instance.queueOrder()).ifPresent(builder::queueOrder);
+        Optional.ofNullable(instance.maxConcurrentPerKey()).ifPresent(builder::maxConcurrentPerKey);
+        Optional.ofNullable(instance.queueSizePerKey()).ifPresent(builder::queueSizePerKey);
+        Optional.ofNullable(instance.adaptive()).ifPresent(builder::adaptive);
+        Optional.ofNullable(instance.minConcurrent()).ifPresent(builder::minConcurrent);
+        return builder;
+    }
+
+    private static LimiterSetupException noRedis(String name) {
+        return new LimiterSetupException(
+                "The limiter '" + name + "' has scope: cluster, but the Redis module is not on the class path.",
+                "Add the dependency io.github.concurrencylimiter:limiter-redis, or set concurrency-limiter.instances."
+                        + name + ".scope to local.");
+    }
+}

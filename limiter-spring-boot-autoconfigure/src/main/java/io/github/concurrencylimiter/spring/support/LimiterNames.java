@@ -1,0 +1,45 @@
+package io.github.concurrencylimiter.spring.support;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+
+/** How names compare. */
+public final class LimiterNames {
+
+    private LimiterNames() {}
+
+    /** The form in which two spellings of one name are equal: lower case, without {@code -} and {@code _}. */
+    public static String canonical(String name) {
+        return name.toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
+    }
+
+    /** The candidate of which the name is most likely a misspelling, if any is close enough. */
+    public static Optional<String> nearest(String name, Collection<String> candidates) {
+        String typed = canonical(name);
+        int tolerance = Math.min(3, Math.max(1, typed.length() / 3));
+        return candidates.stream()
+                .filter(candidate -> distance(typed, canonical(candidate)) <= tolerance)
+                .min(Comparator.comparingInt(candidate -> distance(typed, canonical(candidate))));
+    }
+
+    /** How many letters must be added, dropped, changed or swapped with a neighbour to turn one into the other. */
+    private static int distance(String a, String b) {
+        int[][] edits = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                if (i == 0 || j == 0) {
+                    edits[i][j] = i + j;
+                    continue;
+                }
+                int changed = edits[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                edits[i][j] = Math.min(changed, Math.min(edits[i - 1][j], edits[i][j - 1]) + 1);
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    edits[i][j] = Math.min(edits[i][j], edits[i - 2][j - 2] + 1);
+                }
+            }
+        }
+        return edits[a.length()][b.length()];
+    }
+}
