@@ -113,7 +113,7 @@
         <configuration>
           <archive>
             <manifest>
-              <mainClass>org.openjdk.jmh.Main</mainClass>
+              <mainClass>io.github.concurrencylimiter.benchmarks.SpeedReport</mainClass>
               <addClasspath>true</addClasspath>
               <classpathPrefix>lib</classpathPrefix>
             </manifest>
