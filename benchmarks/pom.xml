@@ -15,8 +15,8 @@
   <properties>
     <jmh.version>1.37</jmh.version>
     <resilience4j.version>2.4.0</resilience4j.version>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
+    <module.name>io.github.concurrencylimiter.benchmarks</module.name>
+    <unpublished>true</unpublished>
   </properties>
 
   <dependencies>

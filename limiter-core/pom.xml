@@ -12,6 +12,12 @@
   <artifactId>limiter-core</artifactId>
   <description>The limiter, its queue and the executor, in plain Java.</description>
 
+  <properties>
+    <module.name>io.github.concurrencylimiter</module.name>
+    <!-- Races and allocation show only under the optimising compiler. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jspecify</groupId>

@@ -12,6 +12,12 @@
   <artifactId>limiter-redis</artifactId>
   <description>One limit shared by many JVMs, kept in Redis.</description>
 
+  <properties>
+    <module.name>io.github.concurrencylimiter.redis</module.name>
+    <!-- Builds on the oldest Lettuce. -Dspring-boot.version=... runs the tests on a newer one. -->
+    <spring-boot.version>${spring-boot.oldest.version}</spring-boot.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.concurrencylimiter</groupId>

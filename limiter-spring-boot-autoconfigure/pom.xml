@@ -12,6 +12,10 @@
   <artifactId>limiter-spring-boot-autoconfigure</artifactId>
   <description>The annotation, the settings, Actuator and HTTP support for Spring Boot.</description>
 
+  <properties>
+    <module.name>io.github.concurrencylimiter.spring</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.concurrencylimiter</groupId>
@@ -20,6 +24,7 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
+      <scope>provided</scope>
     </dependency>
 
     <!-- Each of these switches a feature on when the application has it. -->

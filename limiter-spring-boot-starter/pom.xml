@@ -12,6 +12,11 @@
   <artifactId>limiter-spring-boot-starter</artifactId>
   <description>The one dependency that a Spring Boot application adds.</description>
 
+  <properties>
+    <module.name>io.github.concurrencylimiter.spring.starter</module.name>
+    <spring-boot.version>${spring-boot.oldest.version}</spring-boot.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.concurrencylimiter</groupId>

@@ -12,6 +12,11 @@
   <artifactId>sample-app</artifactId>
   <description>A runnable demonstration.</description>
 
+  <properties>
+    <module.name>io.github.concurrencylimiter.sample</module.name>
+    <unpublished>true</unpublished>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.concurrencylimiter</groupId>
