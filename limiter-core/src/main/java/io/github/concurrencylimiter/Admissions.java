@@ -88,7 +88,9 @@ final class Admissions {
     private void queueOrReject(Waiter waiter, Followups after) {
         boolean hasPlace = queue.size() < settings.queueSize();
         Waiter evicted = hasPlace || !spec.evictsOldest() ? null : queue.oldest();
-        if (!waiter.mayWait || !settings.mayQueue() || !(hasPlace || (evicted != null && evicted.evictable()))) {
+        if (waiter.hasReservedPlace()) {
+            queue.add(waiter);
+        } else if (!waiter.mayWait || !settings.mayQueue() || !(hasPlace || (evicted != null && evicted.evictable()))) {
             reject(waiter, Reason.FULL, after);
         } else if (waiter.gaveUp != null) {
             reject(waiter, waiter.gaveUp, after);

@@ -15,25 +15,30 @@ final class BlockingWaiter extends Waiter {
 
     /** Enters the gate, and returns once the call is admitted or rejected and the listeners have been told. */
     static Waiter await(Gate gate, @Nullable Key key, Patience patience) {
+        return await(gate, key, patience, Long.MAX_VALUE);
+    }
+
+    /** The same, for a call that may have less time than the gate's timeout. */
+    static Waiter await(Gate gate, @Nullable Key key, Patience patience, long mostNanos) {
         BlockingWaiter waiter = new BlockingWaiter(key, patience);
         if (waiter.thread.isInterrupted()) {
             // Known in advance, so that a call that will not stay evicts nobody.
             waiter.gaveUp = Reason.INTERRUPTED;
         }
         if (!gate.enter(waiter)) {
-            waiter.parkUntilDecided(gate);
+            waiter.parkUntilDecided(gate, Math.min(mostNanos, waiter.timeoutNanos));
         }
         gate.listeners().report(waiter);
         return waiter;
     }
 
-    private void parkUntilDecided(Gate gate) {
+    private void parkUntilDecided(Gate gate, long mostNanos) {
         long start = System.nanoTime();
         boolean interrupted = false;
         // Without a deadline it only awaits the permit store's answer, which comes in bounded time.
         boolean hasDeadline = mayWait;
         while (!isDecided()) {
-            long remaining = timeoutNanos - (System.nanoTime() - start);
+            long remaining = mostNanos - (System.nanoTime() - start);
             if (Thread.interrupted()) {
                 interrupted = true;
                 gate.giveUp(this, Reason.INTERRUPTED);

@@ -72,6 +72,16 @@ final class Gate {
         return rejection;
     }
 
+    /** Counts and reports a call that was turned away before it reached this gate. */
+    Rejection rejectOutside(Reason reason, long waitedNanos) {
+        counters.countRejected(reason);
+        LimiterStats now = stats();
+        Rejection rejection =
+                new Rejection(name, reason, waitedNanos, now.running(), now.limit(), now.waiting(), now.queueSize());
+        listeners.report(rejection);
+        return rejection;
+    }
+
     @SuppressWarnings("ReferenceEquality") // Equal settings may have been different in between.
     private boolean changedSince(Settings settings) {
         return admissions.settings() != settings;

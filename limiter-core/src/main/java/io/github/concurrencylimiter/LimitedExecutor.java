@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.function.BiConsumer;
+import java.util.function.UnaryOperator;
 
 /**
  * An executor that runs so many tasks at once, queues so many, and treats the rest by its {@link SaturationPolicy}.
@@ -19,8 +20,9 @@ import java.util.function.BiConsumer;
  *
  * <p>No task is lost: each runs once, or is dropped and counted with its future cancelled, or its submitter gets an
  * exception. Queued tasks start in order of arrival and never time out. Cancelling a future from {@code submit} frees
- * its place in the queue at once. A task's exception or interrupt never reaches the next task; what a task given to
- * {@code execute} throws goes to the thread's uncaught exception handler.
+ * its place in the queue at once, as does completing a task that is itself a {@code CompletableFuture}. A task's
+ * exception or interrupt never reaches the next task; what a task given to {@code execute} throws goes to the thread's
+ * uncaught exception handler.
  *
  * <p>After shutdown every policy throws {@link CallRejectedException}, also to submitters that were blocked.
  *
@@ -28,11 +30,21 @@ import java.util.function.BiConsumer;
  */
 public interface LimitedExecutor extends ExecutorService {
 
+    /**
+     * Starts to describe an executor.
+     *
+     * @param name what messages, meters and its threads are called
+     * @throws IllegalArgumentException if the name is blank or has control characters
+     */
+    static Builder builder(String name) {
+        return new ExecutorBuilder(name);
+    }
+
     /** The name given to the builder. */
     String name();
 
     /**
-     * The settings and counts at this moment. A task is admitted when a worker is given it. One that is dropped, run by
+     * The settings and counts at this moment. A task is admitted when it is given a permit. One that is dropped, run by
      * its submitter or passed to the saturation handler is rejected. Blocked submitters do not count as waiting. The
      * queue timeout is {@code Long.MAX_VALUE} nanoseconds, which stands for none.
      */
@@ -101,11 +113,22 @@ public interface LimitedExecutor extends ExecutorService {
 
         /**
          * Where the workers get their threads. It must run what it is given or throw, and is never shut down from here.
-         * What it throws reaches the submitter, or the future of a task that was queued.
+         * What it throws reaches the submitter, or the future of a task that was queued. A queued task with no future
+         * to tell runs on one of the executor's own threads instead.
+         *
+         * <p>A pool of exactly {@code maxConcurrent} threads is enough, even without a queue. A refusal that comes just
+         * after a worker gave its thread back is retried, for at most half a second.
          *
          * <p>The default is the executor's own named threads, which start on demand and end after an idle second.
          */
         Builder runOn(Executor threads);
+
+        /**
+         * Wraps every task, for example to carry the submitter's logging context. It is called on the submitting thread.
+         * A task wrapped before submission hides its future, which then hangs if the task is dropped; one wrapped here
+         * does not. The saturation handler and {@code shutdownNow} get the tasks unwrapped.
+         */
+        Builder taskDecorator(UnaryOperator<Runnable> taskDecorator);
 
         /** Makes a new executor with these settings. */
         LimitedExecutor build();

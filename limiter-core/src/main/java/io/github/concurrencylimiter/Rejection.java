@@ -77,6 +77,10 @@ public final class Rejection implements Serializable {
         return cause + ": " + running + " of " + limit + " running, " + waiting + " of " + queueSize + " waiting";
     }
 
+    boolean hadQueue() {
+        return queueSize > 0;
+    }
+
     private String cause() {
         return switch (reason) {
             case FULL -> "is full";

@@ -4,8 +4,9 @@ package io.github.concurrencylimiter;
  * What a {@code LimitedExecutor} does with a task when every worker is busy and the queue is full. More may be added.
  *
  * <p>A dropped task is counted as rejected and its {@link java.util.concurrent.Future} is cancelled, so that nobody
- * waits for it forever. The future of a task from {@code CompletableFuture.supplyAsync} and its kin is out of an
- * executor's reach, so where such a task would be dropped, the submission throws instead.
+ * waits for it forever. The future of a task from {@code CompletableFuture.supplyAsync} and its kin, or from an {@code
+ * ExecutorCompletionService}, is out of an executor's reach, so where such a task would be dropped, the submission
+ * throws instead.
  */
 public enum SaturationPolicy {
 

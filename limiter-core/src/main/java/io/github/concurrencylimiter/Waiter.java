@@ -76,6 +76,11 @@ abstract class Waiter {
         return true;
     }
 
+    /** Whether another gate has already found this call a place in the queue. Asked under the lock. */
+    boolean hasReservedPlace() {
+        return false;
+    }
+
     final boolean isDecided() {
         return outcome != Outcome.UNDECIDED;
     }
