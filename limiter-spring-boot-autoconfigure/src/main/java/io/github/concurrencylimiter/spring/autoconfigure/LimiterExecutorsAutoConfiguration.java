@@ -1,6 +1,19 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.spring.executors.ExecutorRegistrar;
+import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Role;
 
+/** A bean for each of {@code concurrency-limiter.executors}. */
 @AutoConfiguration
-public final class LimiterExecutorsAutoConfiguration {}
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+public final class LimiterExecutorsAutoConfiguration {
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ExecutorRegistrar concurrencyLimiterExecutorRegistrar() {
+        return new ExecutorRegistrar();
+    }
+}
