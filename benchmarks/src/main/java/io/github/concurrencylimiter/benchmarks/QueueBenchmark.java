@@ -1,124 +1,100 @@
 package io.github.concurrencylimiter.benchmarks;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.Permit;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Setup;
-import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
-/** What one waiter costs while the queue stays at a given length. */
+/**
+ * What one async waiter costs from arrival to its end. The same number of waiters always passes, in one long queue or in
+ * several short ones.
+ */
+@OperationsPerInvocation(QueueBenchmark.TOTAL)
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 3, time = 1)
+@Fork(
+        value = 3,
+        jvmArgsAppend = {"-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch"})
 public class QueueBenchmark extends Measured {
 
-    /** A full limiter with a long queue, whose waiters resume on the benchmark's thread. */
-    @State(Scope.Benchmark)
-    public static class Crowd {
-        @Param({"10000", "100000"})
-        int waiters;
+    static final int TOTAL = 100_000;
 
-        final Queue<Runnable> resumed = new ArrayDeque<>();
-        final ConcurrencyLimiter limiter =
-                patient().maxConcurrent(1).resumeOn(resumed::add).build();
-        final List<CompletableFuture<Permit>> waiting = new ArrayList<>();
-        final SplittableRandom random = new SplittableRandom(1);
-        Permit held = limiter.acquire();
-        int oldest;
+    private static final CompletableFuture<Boolean> ADMITTED = CompletableFuture.completedFuture(true);
+    private static final CompletableFuture<Boolean> REJECTED = CompletableFuture.completedFuture(false);
+    private static final Duration NEVER = Duration.ofHours(1);
 
-        @Setup
-        public void fill() {
-            while (waiting.size() < waiters) {
-                waiting.add(limiter.acquireAsync());
+    @Param({"10000", "100000"})
+    int waiters;
+
+    /** Each release admits the next waiter. */
+    @Benchmark
+    public void queueAndAdmit() {
+        for (int passed = 0; passed < TOTAL; passed += waiters) {
+            List<Runnable> resumed = new ArrayList<>();
+            ConcurrencyLimiter limiter = closedLimiter(NEVER, resumed::add);
+            fill(limiter);
+            limiter.setMaxConcurrent(1);
+            for (int i = 0; i < waiters; i++) {
+                resumed.get(i).run();
             }
         }
     }
 
-    /** A limiter that lets nothing in, with a long queue that outlasts the newcomers. */
-    @State(Scope.Benchmark)
-    public static class Stuck {
-        @Param({"10000", "100000"})
-        int waiters;
-
-        final ConcurrencyLimiter limiter = patient().maxConcurrent(0).build();
-
-        @Setup
-        public void fill() {
-            enqueue(limiter, waiters);
-            limiter.setQueueTimeout(Duration.ofNanos(1));
+    /** Every other waiter leaves first, so that half are taken from inside the queue. */
+    @Benchmark
+    public void queueAndCancel() {
+        for (int passed = 0; passed < TOTAL; passed += waiters) {
+            List<CompletableFuture<Boolean>> calls = fill(closedLimiter(NEVER, Runnable::run));
+            for (int first = 0; first < 2; first++) {
+                for (int i = first; i < waiters; i += 2) {
+                    // Withdraws as cancel does, without the JDK's stack trace, whose cost would hide ours.
+                    calls.get(i).complete(false);
+                }
+            }
         }
     }
 
-    /** A limiter with free permits, and a long queue behind one key whose share is taken. */
-    @State(Scope.Benchmark)
-    public static class NoisyKey {
-        @Param({"5000", "50000"})
-        int waiters;
-
-        final ConcurrencyLimiter limiter = patient()
-                .maxConcurrent(10)
-                .maxConcurrentPerKey(1)
-                .queueSizePerKey(Integer.MAX_VALUE)
-                .build();
-        final Limiter quiet = limiter.forKey("quiet");
-
-        @Setup
-        public void fill() {
-            enqueue(limiter.forKey("noisy"), waiters + 1);
+    /** The timer is held at the first waiter until all have arrived. */
+    @Benchmark
+    public void queueAndTimeOut() throws InterruptedException {
+        for (int passed = 0; passed < TOTAL; passed += waiters) {
+            CompletableFuture<Boolean> filled = new CompletableFuture<>();
+            CountDownLatch timedOut = new CountDownLatch(waiters);
+            List<Runnable> resumed = new ArrayList<>();
+            fill(closedLimiter(Duration.ofNanos(1), call -> {
+                filled.join();
+                resumed.add(call);
+                timedOut.countDown();
+            }));
+            filled.complete(true);
+            timedOut.await();
+            resumed.forEach(Runnable::run);
         }
     }
 
-    /** One joins the queue, and the oldest is admitted. */
-    @Benchmark
-    public void queueAndAdmit(Crowd crowd) {
-        CompletableFuture<Permit> next = crowd.waiting.set(crowd.oldest, crowd.limiter.acquireAsync());
-        crowd.oldest = (crowd.oldest + 1) % crowd.waiters;
-        crowd.held.close();
-        crowd.resumed.remove().run();
-        crowd.held = next.join();
-    }
-
-    /** One joins the queue, and one from anywhere in it is cancelled. */
-    @Benchmark
-    public boolean queueAndCancel(Crowd crowd) {
-        return crowd.waiting
-                .set(crowd.random.nextInt(crowd.waiters), crowd.limiter.acquireAsync())
-                .cancel(false);
-    }
-
-    /** One joins the queue, and the timer rejects it. Most of this is waking the timer and the resume pool. */
-    @Benchmark
-    public Boolean queueAndTimeOut(Stuck stuck) {
-        return stuck.limiter
-                .callAsync(
-                        () -> CompletableFuture.completedFuture(true),
-                        rejection -> CompletableFuture.completedFuture(false))
-                .join();
-    }
-
-    /** A call under another key, whose release must not walk the noisy key's waiters. */
-    @Benchmark
-    public void releaseBesideNoisyKey(NoisyKey keys) {
-        keys.quiet.acquire().close();
-    }
-
-    private static ConcurrencyLimiter.Builder patient() {
+    private ConcurrencyLimiter closedLimiter(Duration timeout, Executor resumeOn) {
         return ConcurrencyLimiter.builder("measured")
-                .queueSize(Integer.MAX_VALUE)
-                .queueTimeout(Duration.ofHours(1));
+                .maxConcurrent(0)
+                .queueSize(waiters)
+                .queueTimeout(timeout)
+                .resumeOn(resumeOn)
+                .build();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // These calls are meant to wait for ever.
-    private static void enqueue(Limiter limiter, int calls) {
-        for (int i = 0; i < calls; i++) {
-            limiter.acquireAsync();
+    private List<CompletableFuture<Boolean>> fill(ConcurrencyLimiter limiter) {
+        List<CompletableFuture<Boolean>> calls = new ArrayList<>(waiters);
+        while (calls.size() < waiters) {
+            calls.add(limiter.callAsync(() -> ADMITTED, rejection -> REJECTED));
         }
+        return calls;
     }
 }

@@ -35,7 +35,7 @@ record Target(String score, @Nullable String baseline, double atMost) {
         for (String end : List.of("Admit", "TimeOut", "Cancel")) {
             targets.add(withinALogarithm("QueueBenchmark.queueAnd" + end, 100_000, 10_000));
         }
-        targets.add(withinALogarithm("QueueBenchmark.releaseBesideNoisyKey", 50_000, 5_000));
+        targets.add(withinALogarithm("KeyBenchmark.callBesideNoisyKey", 50_000, 5_000));
         targets.add(new Target(WAITER_BYTES, null, 500));
         return targets;
     }
