@@ -1,8 +1,6 @@
 package io.github.concurrencylimiter;
 
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -15,57 +13,48 @@ import org.jspecify.annotations.Nullable;
 final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Runnable {
 
     private final Gate gate;
-    private final Executor resumeOn;
+    private final AsyncCalls calls;
     private final AtomicReference<@Nullable AsyncCall<T>> pending;
     private final CompletableFuture<T> result = new WithdrawingFuture<>(this::withdraw);
-    private volatile @Nullable Future<?> timeout;
+    private volatile @Nullable Timeouts timeouts;
 
     // Plain fields: they matter only when the thread that reads them is the one that wrote them.
     private @Nullable Thread handingOver;
     private boolean ranInline;
 
-    private AsyncWaiter(Gate gate, Executor resumeOn, @Nullable Key key, AsyncCall<T> call) {
+    AsyncWaiter(AsyncCalls calls, @Nullable Key key, AsyncCall<T> call) {
         super(key, Patience.WAITS);
-        this.gate = gate;
-        this.resumeOn = resumeOn;
+        this.calls = calls;
+        this.gate = calls.gate;
         this.pending = new AtomicReference<>(call);
     }
 
-    /** Makes the call. Never blocks and never throws. */
-    static <T extends @Nullable Object> CompletableFuture<T> submit(
-            Gate gate, Executor resumeOn, @Nullable Key key, AsyncCall<T> call) {
-        if (key == null && gate.tryEnter()) {
-            CompletableFuture<T> result = new CompletableFuture<>();
-            call.admitted(new GatePermit(gate, null), result);
-            return result;
-        }
-        AsyncWaiter<T> waiter = new AsyncWaiter<>(gate, resumeOn, key, call);
+    /** Enters the gate. Never blocks and never throws. */
+    CompletableFuture<T> enter() {
         try {
-            if (gate.enter(waiter)) {
-                waiter.run();
-            } else {
-                waiter.startTimeout();
+            if (gate.enter(this)) {
+                run();
+            } else if (mayWait) {
+                startTimeout();
             }
         } catch (Throwable failure) {
             // A key's equals threw, or the timer could not start its thread.
-            waiter.result.completeExceptionally(failure);
+            result.completeExceptionally(failure);
         }
-        return waiter.result;
+        return result;
     }
 
     private void startTimeout() {
-        if (mayWait) {
-            timeout = SharedThreads.schedule(() -> gate.giveUp(this, Rejection.Reason.TIMEOUT), timeoutNanos);
-            if (isDecided()) {
-                stopTimeout();
-            }
-        }
+        Timeouts chosen = calls.timeoutsOf(timeoutNanos);
+        // Set first: whoever decides this call either finds it here, or has decided before the start looks.
+        timeouts = chosen;
+        chosen.start(this);
     }
 
     private void stopTimeout() {
-        Future<?> scheduled = timeout;
-        if (scheduled != null) {
-            scheduled.cancel(false);
+        Timeouts chosen = timeouts;
+        if (chosen != null) {
+            chosen.stop(this);
         }
     }
 
@@ -81,7 +70,7 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
         stopTimeout();
         handingOver = Thread.currentThread();
         try {
-            resumeOn.execute(this);
+            calls.resumeOn.execute(this);
         } catch (Throwable failure) {
             // An executor may throw and still run the task. Then only one of the two may act.
             if (pending.getAndSet(null) != null) {

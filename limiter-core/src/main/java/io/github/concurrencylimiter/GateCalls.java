@@ -16,22 +16,22 @@ sealed class GateCalls implements Limiter permits GateLimiter {
 
     final Gate gate;
     private final BlockingCalls blocking;
-    private final Executor resumeOn;
+    private final AsyncCalls async;
     private final @Nullable Key key;
 
     GateCalls(Gate gate, Executor resumeOn) {
-        this(gate, new BlockingCalls(gate), resumeOn, null);
+        this(gate, new BlockingCalls(gate), new AsyncCalls(gate, resumeOn), null);
     }
 
-    private GateCalls(Gate gate, BlockingCalls blocking, Executor resumeOn, @Nullable Key key) {
+    private GateCalls(Gate gate, BlockingCalls blocking, AsyncCalls async, @Nullable Key key) {
         this.gate = gate;
         this.blocking = blocking;
-        this.resumeOn = resumeOn;
+        this.async = async;
         this.key = key;
     }
 
     final Limiter under(Key key) {
-        return new GateCalls(gate, blocking, resumeOn, key);
+        return new GateCalls(gate, blocking, async, key);
     }
 
     @Override
@@ -83,7 +83,7 @@ sealed class GateCalls implements Limiter permits GateLimiter {
         if (task == null || fallback == null) {
             return CompletableFuture.failedFuture(new NullPointerException(task == null ? "task" : "fallback"));
         }
-        return AsyncWaiter.submit(gate, resumeOn, key, new AsyncCall.OfTask<T>(task, fallback));
+        return async.submit(key, new AsyncCall.OfTask<T>(task, fallback));
     }
 
     @Override
@@ -98,7 +98,7 @@ sealed class GateCalls implements Limiter permits GateLimiter {
 
     @Override
     public final CompletableFuture<Permit> acquireAsync() {
-        return AsyncWaiter.submit(gate, resumeOn, key, AsyncCall.ACQUIRE);
+        return async.submit(key, AsyncCall.ACQUIRE);
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.github.concurrencylimiter;
 
 import org.jspecify.annotations.Nullable;
 
-/** Waiters in order of arrival, any of whom can leave in constant time. Guarded by the gate's lock. */
+/** Waiters in order of arrival, any of whom can leave in constant time. Guarded by its owner's lock. */
 final class Line {
 
     static final class Place {
@@ -41,6 +41,14 @@ final class Line {
             newer = older;
             older = older.older;
         }
+        return insert(older, waiter, newer);
+    }
+
+    Place addNewest(Waiter waiter) {
+        return insert(newest, waiter, null);
+    }
+
+    private Place insert(@Nullable Place older, Waiter waiter, @Nullable Place newer) {
         Place place = new Place(waiter);
         link(older, place);
         link(place, newer);

@@ -51,6 +51,10 @@ abstract class Waiter {
     @Nullable
     Runnable storeRelease;
 
+    // These two are guarded by the lock of the waiter's Timeouts.
+    Line.@Nullable Place placeInTimeouts;
+    long timedSince;
+
     private @Nullable Rejection rejection;
     private volatile Outcome outcome = Outcome.UNDECIDED;
 

@@ -1,0 +1,101 @@
+package io.github.concurrencylimiter;
+
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Times out the async waiters of one gate that have the same timeout.
+ *
+ * <p>They expire in the order in which they started, so they stand in a line, and a waiter costs the same however long
+ * that is. While the line has anyone in it, one tick is scheduled or running, and it is due no later than the oldest.
+ */
+final class Timeouts {
+
+    private final Gate gate;
+    private final long timeoutNanos;
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Line line = new Line();
+    private @Nullable Future<?> tick;
+
+    Timeouts(Gate gate, long timeoutNanos) {
+        this.gate = gate;
+        this.timeoutNanos = timeoutNanos;
+    }
+
+    long timeoutNanos() {
+        return timeoutNanos;
+    }
+
+    /** Starts a waiter's time, unless it has been decided. */
+    void start(Waiter waiter) {
+        lock.lock();
+        try {
+            if (!waiter.isDecided()) {
+                if (line.size() == 0) {
+                    tickIn(timeoutNanos);
+                }
+                waiter.timedSince = System.nanoTime();
+                waiter.placeInTimeouts = line.addNewest(waiter);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Forgets a waiter, if it is here. */
+    void stop(Waiter waiter) {
+        lock.lock();
+        try {
+            if (waiter.placeInTimeouts != null) {
+                line.remove(waiter.placeInTimeouts);
+                waiter.placeInTimeouts = null;
+                if (line.size() == 0) {
+                    cancelTick();
+                }
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void expire() {
+        // Read once, so that a steady flow of waiters cannot keep the shared timer from other limiters.
+        long now = System.nanoTime();
+        for (Waiter due = takeDue(now); due != null; due = takeDue(now)) {
+            Waiter expired = due;
+            Followups.runLogged(() -> gate.giveUp(expired, Rejection.Reason.TIMEOUT));
+        }
+    }
+
+    private @Nullable Waiter takeDue(long now) {
+        lock.lock();
+        try {
+            Waiter oldest = line.oldest();
+            if (oldest == null) {
+                return null;
+            }
+            if (now - oldest.timedSince < timeoutNanos) {
+                tickIn(timeoutNanos - (System.nanoTime() - oldest.timedSince));
+                return null;
+            }
+            stop(oldest);
+            return oldest;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void tickIn(long nanos) {
+        Future<?> next = SharedThreads.schedule(this::expire, nanos);
+        cancelTick();
+        tick = next;
+    }
+
+    private void cancelTick() {
+        if (tick != null) {
+            tick.cancel(false);
+            tick = null;
+        }
+    }
+}
