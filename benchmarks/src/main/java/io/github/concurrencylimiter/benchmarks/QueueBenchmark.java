@@ -16,14 +16,14 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /**
  * What one async waiter costs from arrival to its end. The same number of waiters always passes, in one long queue or in
- * several short ones.
+ * several short ones. The young generation has a fixed size, so that both are collected equally often.
  */
 @OperationsPerInvocation(QueueBenchmark.TOTAL)
 @Warmup(iterations = 3, time = 1)
 @Measurement(iterations = 3, time = 1)
 @Fork(
         value = 3,
-        jvmArgsAppend = {"-Xms2g", "-Xmx2g", "-XX:+AlwaysPreTouch"})
+        jvmArgsAppend = {"-Xms2g", "-Xmx2g", "-Xmn1500m", "-XX:+AlwaysPreTouch"})
 public class QueueBenchmark extends Measured {
 
     static final int TOTAL = 100_000;
