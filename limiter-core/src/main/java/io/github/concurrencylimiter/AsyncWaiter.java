@@ -62,6 +62,16 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
         if (!isDecided() && lane != null && gate.cancel(this)) {
             pending.set(null);
             stopTimeout();
+        } else if ((isAdmitted() || rejection() != null) && pending.getAndSet(null) != null) {
+            // Not left to the resume executor, which may be far behind, or may have dropped this call.
+            gate.listeners().report(this);
+            returnUnusedPermit();
+        }
+    }
+
+    private void returnUnusedPermit() {
+        if (isAdmitted()) {
+            gate.leave(this, true);
         }
     }
 
@@ -104,10 +114,8 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
         gate.listeners().report(this);
         Rejection rejection = rejection();
         if (result.isDone()) {
-            // The caller left between the decision and now.
-            if (rejection == null) {
-                gate.leave(this, true);
-            }
+            // The caller left just now, perhaps while the listeners ran.
+            returnUnusedPermit();
         } else if (rejection == null) {
             call.admitted(new GatePermit(gate, this), result);
         } else {
