@@ -152,11 +152,11 @@ final class Admissions {
         }
     }
 
-    boolean cancel(Waiter waiter) {
+    boolean cancel(Waiter waiter, Followups after) {
         if (waiter.isDecided()) {
             return false;
         }
-        queue.remove(waiter);
+        turnAway(waiter, after);
         counters.countCancelled();
         waiter.decide(Outcome.CANCELLED, null);
         return true;
@@ -192,6 +192,7 @@ final class Admissions {
             // Last, so that the lane outlives the move from asking to waiting.
             queue.addRunning(lane, question.fromQueue() ? 0 : -1);
         }
+        claims.giveUpUnusedTurns(lane, after);
         claims.keepPolling(after);
     }
 
@@ -276,7 +277,7 @@ final class Admissions {
     }
 
     private void reject(Waiter waiter, Reason reason, Followups after) {
-        queue.remove(waiter);
+        turnAway(waiter, after);
         counters.countRejected(reason);
         Rejection rejection = new Rejection(
                 spec.name(),
@@ -288,6 +289,13 @@ final class Admissions {
                 settings.queueSize());
         waiter.decide(Outcome.REJECTED, rejection);
         wakeLater(waiter, after);
+    }
+
+    private void turnAway(Waiter waiter, Followups after) {
+        queue.remove(waiter);
+        if (claims != null) {
+            claims.giveUpUnusedTurns(waiter.lane(), after);
+        }
     }
 
     private void wakeLater(Waiter waiter, Followups after) {

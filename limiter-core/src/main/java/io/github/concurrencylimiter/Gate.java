@@ -174,7 +174,7 @@ final class Gate {
         boolean cancelled;
         lock.lock();
         try {
-            cancelled = admissions.cancel(waiter);
+            cancelled = admissions.cancel(waiter, after);
         } finally {
             unlock(after);
         }

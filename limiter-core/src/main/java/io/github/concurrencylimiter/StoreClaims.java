@@ -94,6 +94,17 @@ final class StoreClaims {
         }
     }
 
+    /** A turn that the store kept for a call that has left would hold back a permit from other JVMs. */
+    void giveUpUnusedTurns(Lane lane, Followups after) {
+        Key key = lane.key;
+        if (key != null && lane.waiters.size() == 0) {
+            after.add(() -> store.nobodyWaits((String) key.value()));
+        }
+        if (queue.next() == null) {
+            after.add(() -> store.nobodyWaits(null));
+        }
+    }
+
     void hint() {
         worthAsking = true;
         pausedLanesDue = queue.pausedLanes();

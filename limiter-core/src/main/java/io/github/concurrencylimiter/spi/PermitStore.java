@@ -28,6 +28,13 @@ public interface PermitStore {
     void onPermitFreed(Runnable hint);
 
     /**
+     * Tells a fair store that it need not keep this JVM's turn. It may be told when it keeps none. This must not block.
+     *
+     * @param key the key under which no call waits any longer, or null if no call that waits could use a permit
+     */
+    default void nobodyWaits(@Nullable String key) {}
+
+    /**
      * Gives the form in which the store tells this key from others. The limiter compares keys in that form too.
      *
      * @throws IllegalArgumentException if such a key cannot be shared between JVMs

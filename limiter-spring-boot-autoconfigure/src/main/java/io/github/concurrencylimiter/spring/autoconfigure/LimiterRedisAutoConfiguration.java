@@ -1,6 +1,27 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.redis.RedisPermits;
+import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.redis.RedisClusterStores;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Role;
 
+/** Redis, for limiters with cluster scope. With no such limiter, nothing is created. */
 @AutoConfiguration
-public final class LimiterRedisAutoConfiguration {}
+@ConditionalOnClass(RedisPermits.class)
+@Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+public final class LimiterRedisAutoConfiguration {
+
+    @Bean(RedisClusterStores.BEAN_NAME)
+    @Lazy
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    RedisClusterStores concurrencyLimiterRedis(
+            ConcurrencyLimiterProperties properties, ConfigurableListableBeanFactory beans) {
+        return new RedisClusterStores(properties.redis(), beans);
+    }
+}

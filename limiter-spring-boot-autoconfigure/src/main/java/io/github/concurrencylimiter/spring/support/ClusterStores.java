@@ -20,4 +20,9 @@ public interface ClusterStores {
 
     /** Whether Redis answered when it was last asked. This does not block. */
     boolean isReachable();
+
+    /** How often Redis turned out not to have the lease of this limiter's running call. This does not block. */
+    default long lostLeases(String limiterName) {
+        return 0;
+    }
 }

@@ -1,0 +1,115 @@
+package io.github.concurrencylimiter.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.URLEncoder;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The names of one limiter's keys. JVMs of different releases share them, so none may change within a format. */
+final class Layout {
+
+    /** The three sorted sets of the whole limit, or of one key's share. */
+    record Pool(String leases, String line, String lineExpiry) {
+
+        static Pool under(String stem) {
+            return new Pool(stem + "leases", stem + "line", stem + "line-expiry");
+        }
+
+        String[] keys() {
+            return new String[] {leases, line, lineExpiry};
+        }
+
+        String[] keysWith(@Nullable Pool other) {
+            return other == null
+                    ? keys()
+                    : new String[] {leases, line, lineExpiry, other.leases, other.line, other.lineExpiry};
+        }
+    }
+
+    private static final String FORMAT = "v1";
+    private static final int MAX_SEGMENT_LENGTH = 200;
+    private static final Set<Class<?>> PRINT_ALIKE_IN_EVERY_JVM = Set.of(
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class);
+
+    private final String limiterName;
+    private final String tag;
+    private final String stem;
+    private final Pool wholeLimit;
+
+    Layout(String keyPrefix, String limiterName) {
+        this.limiterName = limiterName;
+        this.tag = segment(limiterName.strip().toLowerCase(Locale.ROOT).replaceAll("[-_]", ""));
+        // Redis Cluster ignores an empty hash tag, and would spread the keys over its nodes.
+        if (tag.isEmpty() || limiterName.chars().anyMatch(Character::isISOControl)) {
+            throw new IllegalArgumentException("A shared limiter's name needs more than '-', '_' and blanks, and no "
+                    + "control characters, but is '" + limiterName.replaceAll("\\p{Cc}", "?") + "'");
+        }
+        this.stem = keyPrefix + ":" + FORMAT + ":{" + tag + "}:";
+        this.wholeLimit = Pool.under(stem);
+    }
+
+    /** Where a JVM hears that its turn has come. The message is a limiter's {@link #tag}. */
+    static String channelOf(String keyPrefix, String jvmId) {
+        return keyPrefix + ":" + FORMAT + ":turn:" + jvmId;
+    }
+
+    String limiterName() {
+        return limiterName;
+    }
+
+    /** The limiter's name as all JVMs spell it. */
+    String tag() {
+        return tag;
+    }
+
+    Pool wholeLimit() {
+        return wholeLimit;
+    }
+
+    /** Takes a key as {@link #keyOf} gave it. */
+    Pool shareOf(String key) {
+        return Pool.under(stem + "key:" + key + ":");
+    }
+
+    String keyOf(Object key) {
+        if (key instanceof Enum<?> constant) {
+            return segment(constant.name());
+        }
+        if (key instanceof CharSequence || PRINT_ALIKE_IN_EVERY_JVM.contains(key.getClass())) {
+            return segment(key.toString());
+        }
+        throw new IllegalArgumentException("Limiter '" + limiterName + "' is shared between JVMs, so a key must be a "
+                + "string, a number, an enum or a UUID, but is a "
+                + key.getClass().getName());
+    }
+
+    /** Text of any length, as a bounded part of a key that has no colon or brace. */
+    private static String segment(String text) {
+        String encoded = text.length() > MAX_SEGMENT_LENGTH ? text : URLEncoder.encode(text, UTF_8);
+        return encoded.length() > MAX_SEGMENT_LENGTH ? "#" + digest("SHA-256", text) : encoded;
+    }
+
+    static String digest(String algorithm, String text) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance(algorithm).digest(text.getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException("Every JVM has " + algorithm, impossible);
+        }
+    }
+}
