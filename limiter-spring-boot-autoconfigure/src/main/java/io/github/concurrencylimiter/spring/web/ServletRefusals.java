@@ -1,0 +1,61 @@
+package io.github.concurrencylimiter.spring.web;
+
+import io.github.concurrencylimiter.Rejection;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.MediaType;
+
+/** Refuses requests on a servlet server. */
+final class ServletRefusals implements SmartInitializingSingleton {
+
+    private final Refusals refusals;
+    private final ObjectProvider<ServletRefusalWriter> customWriter;
+    private volatile ServletRefusalWriter writer = (request, response, rejection) -> writeProblem(response, rejection);
+
+    ServletRefusals(Refusals refusals, ObjectProvider<ServletRefusalWriter> customWriter) {
+        this.refusals = refusals;
+        this.customWriter = customWriter;
+    }
+
+    /** Filters are made before the servlet context is ready, which is too early for the application's beans. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        customWriter.ifAvailable(custom -> writer = custom);
+    }
+
+    /** Refuses the request if a rejection caused the failure, and it is not too late. */
+    boolean tryRefuse(HttpServletRequest request, HttpServletResponse response, Throwable failure)
+            throws IOException, ServletException {
+        Rejection rejection = Refusals.causeOf(failure);
+        if (rejection == null || response.isCommitted()) {
+            return false;
+        }
+        // Only a reset undoes getWriter(). The headers that filters have set, such as those of CORS, must outlive it.
+        HttpHeaders headers = new HttpHeaders();
+        for (String name : response.getHeaderNames()) {
+            if (headers.getFirst(name) == null) {
+                response.getHeaders(name).forEach(value -> headers.add(name, value));
+            }
+        }
+        response.reset();
+        response.setStatus(refusals.begin(rejection, headers).value());
+        headers.forEach((name, values) -> {
+            response.setHeader(name, values.get(0));
+            values.stream().skip(1).forEach(value -> response.addHeader(name, value));
+        });
+        writer.write(request, response, rejection);
+        return true;
+    }
+
+    private static void writeProblem(HttpServletResponse response, Rejection rejection) throws IOException {
+        byte[] body = Refusals.body(rejection);
+        response.setContentType(MediaType.APPLICATION_PROBLEM_JSON_VALUE);
+        response.setContentLength(body.length);
+        response.getOutputStream().write(body);
+    }
+}

@@ -1,0 +1,92 @@
+package io.github.concurrencylimiter.spring.web;
+
+import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.boot.web.servlet.FilterRegistration;
+import org.springframework.http.server.PathContainer;
+import org.springframework.web.util.UrlPathHelper;
+
+/**
+ * Applies the routes on a servlet server. It is the last filter, so it sees the path and method that the controller
+ * will, and requests that security turns away take no permit.
+ *
+ * <p>A request waits on its own thread. To go on in an async dispatch would lose what earlier filters have bound to that
+ * thread, such as a tenant or the MDC.
+ */
+@FilterRegistration(dispatcherTypes = {DispatcherType.REQUEST, DispatcherType.FORWARD})
+final class ServletRouteFilter implements Filter {
+
+    private static final String COUNTED = ServletRouteFilter.class.getName() + ".COUNTED";
+
+    private final RouteTable routes;
+    private final ServletRefusals refusals;
+
+    ServletRouteFilter(RouteTable routes, ServletRefusals refusals) {
+        this.routes = routes;
+        this.refusals = refusals;
+    }
+
+    @Override
+    public void doFilter(ServletRequest servletRequest, ServletResponse servletResponse, FilterChain chain)
+            throws IOException, ServletException {
+        HttpServletRequest request = (HttpServletRequest) servletRequest;
+        HttpServletResponse response = (HttpServletResponse) servletResponse;
+        List<ConcurrencyLimiter> limiters = limitersFor(request);
+        if (limiters.isEmpty()) {
+            chain.doFilter(request, response);
+            return;
+        }
+        request.setAttribute(COUNTED, true);
+        RequestPermits permits = new RequestPermits(response);
+        try {
+            permits.acquire(limiters);
+        } catch (CallRejectedException rejected) {
+            if (!refusals.tryRefuse(request, response, rejected)) {
+                throw rejected;
+            }
+            return;
+        }
+        try {
+            chain.doFilter(request, response);
+            permits.releaseAtEndOf(request);
+        } catch (Throwable failure) {
+            permits.releaseAsFailed();
+            throw failure;
+        }
+    }
+
+    private List<ConcurrencyLimiter> limitersFor(HttpServletRequest request) {
+        // A forward counts only if it is the request's first way into a route, and not on its way to an error page.
+        if (routes.isEmpty()
+                || request.getAttribute(COUNTED) != null
+                || request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) != null) {
+            return List.of();
+        }
+        return routes.limitersFor(request.getMethod(), pathWithinContext(request));
+    }
+
+    private static PathContainer pathWithinContext(HttpServletRequest request) {
+        String uri = request.getRequestURI();
+        String context = request.getContextPath();
+        // Tomcat leaves extra leading slashes out of the context path, but not out of the URI.
+        int start = uri.indexOf(context);
+        if (start < 0) {
+            return PathReadings.decoded(request.getServletPath() + Objects.toString(request.getPathInfo(), ""));
+        }
+        // The container has not checked the encoding of ;parameters, which do not matter here.
+        return PathContainer.parsePath(
+                UrlPathHelper.defaultInstance.removeSemicolonContent(uri.substring(start + context.length())));
+    }
+}

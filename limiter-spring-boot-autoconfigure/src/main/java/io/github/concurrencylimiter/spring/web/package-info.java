@@ -1,0 +1,8 @@
+/**
+ * Limits and refusals at the HTTP edge. Only {@link io.github.concurrencylimiter.spring.web.ServletRefusalWriter} and
+ * {@link io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter} are API: all else may change in any release.
+ */
+@NullMarked
+package io.github.concurrencylimiter.spring.web;
+
+import org.jspecify.annotations.NullMarked;
