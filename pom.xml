@@ -233,6 +233,10 @@
             <version>3.12.0</version>
             <configuration>
               <skip>${unpublished}</skip>
+              <!-- Of the packages under .spring, only the types that users implement are API. -->
+              <sourceFileExcludes>
+                <exclude>%regex[.*/spring/[a-z]+/(?!\w+RefusalWriter\.java).*]</exclude>
+              </sourceFileExcludes>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
               <legacyMode>true</legacyMode>
@@ -247,6 +251,82 @@
                 <goals>
                   <goal>jar</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- Compares the API with the jars in the folder that -Dbaseline names. Run it through .ci/compatibility. -->
+    <profile>
+      <id>compatibility</id>
+      <activation>
+        <property>
+          <name>baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${baseline}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <includeExclusively>true</includeExclusively>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <!-- The API packages, without their sub-packages. Their interfaces may gain methods. -->
+              <execution>
+                <id>called-by-users</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>io.github.concurrencylimiter</include>
+                      <include>io.github.concurrencylimiter.spi</include>
+                      <include>io.github.concurrencylimiter.redis</include>
+                      <include>io.github.concurrencylimiter.spring</include>
+                    </includes>
+                    <overrideCompatibilityChangeParameters>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
+                  </parameter>
+                </configuration>
+              </execution>
+              <!-- These may gain no abstract method. -->
+              <execution>
+                <id>implemented-by-users</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>io.github.concurrencylimiter.Limiter$Task</include>
+                      <include>io.github.concurrencylimiter.Limiter$VoidTask</include>
+                      <include>io.github.concurrencylimiter.LimiterListener</include>
+                      <include>io.github.concurrencylimiter.spring.web.ServletRefusalWriter</include>
+                      <include>io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter</include>
+                    </includes>
+                  </parameter>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -1,0 +1,24 @@
+# Sourced by the scripts beside it, from the project's root.
+
+step() {
+  printf '\n=== %s\n' "$1"
+}
+
+fail() {
+  echo "$1" >&2
+  exit 1
+}
+
+maven() {
+  mvn --batch-mode --no-transfer-progress "$@"
+}
+
+pom_property() {
+  sed -n "s|.*<$1>\(.*\)</$1>.*|\1|p" pom.xml
+}
+
+# Copies the work tree, less what Git ignores, into a new folder.
+copy_sources() {
+  mkdir "$1"
+  git ls-files -z --cached --others --exclude-standard | tar --null --ignore-failed-read -T - -cf - | tar -xmf - -C "$1"
+}

@@ -1,0 +1,27 @@
+concurrency-limiter:
+  defaults:
+    max-concurrent: 1
+  instances:
+    order-service: { max-concurrent: 5, queue-size: 1, queue-timeout: 1h }   # the environment overrides two of these
+    reports: { max-concurrent: 2, max-concurrent-per-key: 1 }
+    # Boot 3 and 4 bind these two kinds of empty entry differently.
+    edge: {}
+    vendor:
+  executors:
+    mail: { max-concurrent: 1 }
+  pointcuts:
+    - { expression: "execution(* consumer.Vendor.*(..))", limiter: vendor }
+  web:
+    routes:
+      - { path: /edge/**, limiter: edge }
+
+management:
+  endpoints.web.exposure.include: metrics, concurrencylimiters
+  endpoint.concurrencylimiters.access: unrestricted
+
+server:
+  address: 127.0.0.1
+  port: 0
+
+spring.main.banner-mode: "off"
+logging.level.root: warn
