@@ -306,6 +306,12 @@
                         <binaryCompatible>true</binaryCompatible>
                         <sourceCompatible>true</sourceCompatible>
                       </overrideCompatibilityChangeParameter>
+                      <!-- How japicmp sees a new attribute of the annotation. The API has no abstract class. -->
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                      </overrideCompatibilityChangeParameter>
                     </overrideCompatibilityChangeParameters>
                   </parameter>
                 </configuration>
