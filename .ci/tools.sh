@@ -27,5 +27,8 @@ jdk_home() {
   command -v micromamba >/dev/null || fail "There is no JDK $1. Install one, or install micromamba to have it fetched."
   micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "openjdk=$1" >&2 ||
     fail "Could not install JDK $1."
+  # Like Debian's own JDKs, it should trust the system's certificates.
+  local system_certificates=/etc/ssl/certs/java/cacerts
+  [[ ! -f $system_certificates ]] || ln -sf "$system_certificates" "$prefix/lib/jvm/lib/security/cacerts"
   echo "$prefix/lib/jvm"
 }
