@@ -27,6 +27,7 @@ final class Gate {
     private final Slots slots;
     private final Counters counters = new Counters();
     private final Listeners listeners;
+    private final Timer timer;
     private final Admissions admissions;
 
     // Not a monitor, which would pin virtual threads on JDK 21.
@@ -39,11 +40,16 @@ final class Gate {
         this.unfair = spec.order() == QueueOrder.UNFAIR;
         this.slots = new Slots(settings.limit(), unfair);
         this.listeners = new Listeners(name);
+        this.timer = spec.timer();
         this.admissions = new Admissions(this, spec, settings, slots, counters);
     }
 
     String name() {
         return name;
+    }
+
+    Timer timer() {
+        return timer;
     }
 
     Listeners listeners() {

@@ -17,10 +17,12 @@ record GateSpec(
         KeyShare keyShare,
         @Nullable AdaptiveLimit adaptive,
         @Nullable PermitStore store,
-        LongSupplier clock) {
+        LongSupplier clock,
+        Timer timer) {
 
     /** A fixed, local gate without keys. */
     static GateSpec firstInFirstOut(String name, boolean evictsOldest) {
-        return new GateSpec(name, QueueOrder.FAIR, evictsOldest, KeyShare.NONE, null, null, System::nanoTime);
+        return new GateSpec(
+                name, QueueOrder.FAIR, evictsOldest, KeyShare.NONE, null, null, System::nanoTime, SharedThreads.TIMER);
     }
 }

@@ -18,6 +18,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder {
     private @Nullable Integer queueSizePerKey;
     private boolean adaptive;
     private @Nullable Integer minConcurrent;
+    private Timer timer = SharedThreads.TIMER;
     private Executor resumeOn = SharedThreads.RESUME;
     private @Nullable PermitStore store;
     private LongSupplier clock = System::nanoTime;
@@ -92,6 +93,11 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder {
         return this;
     }
 
+    LimiterBuilder timer(Timer timer) {
+        this.timer = timer;
+        return this;
+    }
+
     @Override
     public ConcurrencyLimiter build() {
         if (maxConcurrent == null) {
@@ -101,7 +107,8 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder {
         int min = leastMaxConcurrent(max);
         AdaptiveLimit adaptiveLimit = adaptive ? new AdaptiveLimit(min, max) : null;
         boolean evictsOldest = queueOrder == QueueOrder.NEWEST_FIRST;
-        GateSpec spec = new GateSpec(checks.name(), queueOrder, evictsOldest, keyShare(), adaptiveLimit, store, clock);
+        GateSpec spec =
+                new GateSpec(checks.name(), queueOrder, evictsOldest, keyShare(), adaptiveLimit, store, clock, timer);
         int limit = adaptiveLimit == null ? max : adaptiveLimit.limit();
         Gate gate = new Gate(spec, new Settings(limit, max, queueSize, queueTimeout));
         if (store != null) {

@@ -17,21 +17,27 @@ final class SharedThreads {
     private static final int IDLE_SECONDS = 10;
     private static final int RESUME_THREADS = Math.max(8, Runtime.getRuntime().availableProcessors());
 
-    private static final ScheduledThreadPoolExecutor TIMER = newTimer();
+    static final Timer TIMER = newTimer();
     static final Executor RESUME = newResumePool();
 
     private SharedThreads() {}
 
-    static Future<?> schedule(Runnable task, long delayNanos) {
-        return TIMER.schedule(task, delayNanos, NANOSECONDS);
-    }
-
-    private static ScheduledThreadPoolExecutor newTimer() {
+    private static Timer newTimer() {
         ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, daemons("timer"));
         timer.setRemoveOnCancelPolicy(true);
         timer.setKeepAliveTime(IDLE_SECONDS, SECONDS);
         timer.allowCoreThreadTimeOut(true);
-        return timer;
+        return new Timer() {
+            @Override
+            public long nanoTime() {
+                return System.nanoTime();
+            }
+
+            @Override
+            public Future<?> schedule(Runnable task, long delayNanos) {
+                return timer.schedule(task, delayNanos, NANOSECONDS);
+            }
+        };
     }
 
     private static Executor newResumePool() {

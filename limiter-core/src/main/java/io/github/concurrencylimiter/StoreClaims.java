@@ -120,7 +120,7 @@ final class StoreClaims {
     @SuppressWarnings("FutureReturnValueIgnored") // A poll is never cancelled, and logs its own failures.
     private void schedulePoll() {
         try {
-            SharedThreads.schedule(this::poll, ThreadLocalRandom.current().nextLong(MIN_POLL_NANOS, MAX_POLL_NANOS));
+            gate.timer().schedule(this::poll, ThreadLocalRandom.current().nextLong(MIN_POLL_NANOS, MAX_POLL_NANOS));
         } catch (RuntimeException | Error failure) {
             pollIsScheduled = false;
             throw failure;

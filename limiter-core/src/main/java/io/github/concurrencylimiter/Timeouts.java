@@ -35,7 +35,7 @@ final class Timeouts {
                 if (line.size() == 0) {
                     tickIn(timeoutNanos);
                 }
-                waiter.timedSince = System.nanoTime();
+                waiter.timedSince = gate.timer().nanoTime();
                 waiter.placeInTimeouts = line.addNewest(waiter);
             }
         } finally {
@@ -61,7 +61,7 @@ final class Timeouts {
 
     private void expire() {
         // Read once, so that a steady flow of waiters cannot keep the shared timer from other limiters.
-        long now = System.nanoTime();
+        long now = gate.timer().nanoTime();
         for (Waiter due = takeDue(now); due != null; due = takeDue(now)) {
             Waiter expired = due;
             Followups.runLogged(() -> gate.giveUp(expired, Rejection.Reason.TIMEOUT));
@@ -76,7 +76,7 @@ final class Timeouts {
                 return null;
             }
             if (now - oldest.timedSince < timeoutNanos) {
-                tickIn(timeoutNanos - (System.nanoTime() - oldest.timedSince));
+                tickIn(timeoutNanos - (gate.timer().nanoTime() - oldest.timedSince));
                 return null;
             }
             stop(oldest);
@@ -87,7 +87,7 @@ final class Timeouts {
     }
 
     private void tickIn(long nanos) {
-        Future<?> next = SharedThreads.schedule(this::expire, nanos);
+        Future<?> next = gate.timer().schedule(this::expire, nanos);
         cancelTick();
         tick = next;
     }
