@@ -1,6 +1,27 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.spring.aspect.LimiterAspect;
+import org.springframework.aop.Advisor;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
 
+/** Limits annotated methods, and those that {@code concurrency-limiter.pointcuts} select. */
 @AutoConfiguration
-public final class LimiterAspectAutoConfiguration {}
+public final class LimiterAspectAutoConfiguration {
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static LimiterAspect concurrencyLimiterAspect(ConfigurableListableBeanFactory beans, Environment environment) {
+        return new LimiterAspect(beans, environment);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static Advisor concurrencyLimiterAdvisor(LimiterAspect aspect) {
+        return aspect.annotationAdvisor();
+    }
+}

@@ -1,0 +1,47 @@
+package io.github.concurrencylimiter.spring.aspect;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.ExecutableMode;
+import org.springframework.aot.hint.ReflectionHints;
+import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
+import org.springframework.beans.factory.aot.BeanRegistrationAotProcessor;
+import org.springframework.beans.factory.support.RegisteredBean;
+
+/** Tells Spring AOT what fallbacks and key expressions reach by reflection. */
+final class AspectHints implements BeanRegistrationAotProcessor {
+
+    @Override
+    public @Nullable BeanRegistrationAotContribution processAheadOfTime(RegisteredBean bean) {
+        List<Member> members = new ArrayList<>();
+        for (Declaration declaration : new AnnotatedMethods(bean.getBeanClass()).all()) {
+            members.add(declaration.declared());
+            members.add(declaration.method());
+            if (!declaration.fallback().isEmpty()) {
+                members.addAll(new FallbackSearch(declaration).candidates());
+            }
+            if (!declaration.key().isEmpty()) {
+                members.addAll(new KeyExpression(declaration, bean.getBeanFactory()).members());
+            }
+        }
+        if (members.isEmpty()) {
+            return null;
+        }
+        return (generation, code) ->
+                register(members, generation.getRuntimeHints().reflection());
+    }
+
+    private static void register(List<Member> members, ReflectionHints hints) {
+        for (Member member : members) {
+            if (member instanceof Field field) {
+                hints.registerField(field);
+            } else {
+                hints.registerMethod((Method) member, ExecutableMode.INVOKE);
+            }
+        }
+    }
+}

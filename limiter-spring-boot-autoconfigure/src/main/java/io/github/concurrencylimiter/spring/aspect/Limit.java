@@ -1,0 +1,49 @@
+package io.github.concurrencylimiter.spring.aspect;
+
+import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.Rejection;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
+import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
+
+/** A {@link Declaration} with its names resolved. */
+record Limit(
+        String where,
+        ConcurrencyLimiter limiter,
+        @Nullable KeyExpression key,
+        @Nullable Fallback fallback) {
+
+    Limiter limiterFor(MethodInvocation invocation) {
+        return key == null ? limiter : limiter.forKey(key.evaluate(invocation.getArguments()));
+    }
+
+    /** What the fallback returns or throws. */
+    @Nullable
+    Object reject(MethodInvocation invocation, Rejection rejection) throws Throwable {
+        if (fallback == null) {
+            throw new CallRejectedException(rejection);
+        }
+        return fallback.invoke(invocation, rejection);
+    }
+
+    /**
+     * Goes on with an async call, on any thread and any number of times. An invocation remembers how far it has got,
+     * hence the copy, and AspectJ advice looks for it in a thread-local.
+     */
+    @Nullable
+    Object proceedOrReject(MethodInvocation invocation, @Nullable Rejection rejection) throws Throwable {
+        return rejection == null
+                ? ExposeInvocationInterceptor.INSTANCE.invoke(((ProxyMethodInvocation) invocation).invocableClone())
+                : reject(invocation, rejection);
+    }
+
+    Object requireAsyncResult(@Nullable Object result) {
+        if (result == null) {
+            throw new NullPointerException(where + (fallback == null ? "" : " or its fallback") + " returned null");
+        }
+        return result;
+    }
+}

@@ -1,0 +1,86 @@
+package io.github.concurrencylimiter.spring.aspect;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.core.env.Environment;
+
+/** Resolves each declaration, once, into the interceptor that limits its calls. */
+final class LimitedMethods {
+
+    private final Map<Declaration, MethodInterceptor> resolved = new ConcurrentHashMap<>();
+    private final ConfigurableBeanFactory beans;
+    private final Environment environment;
+    private final ReturnTypes returnTypes;
+
+    LimitedMethods(ConfigurableBeanFactory beans, Environment environment) {
+        this.beans = beans;
+        this.environment = environment;
+        this.returnTypes = new ReturnTypes(beans);
+    }
+
+    MethodInterceptor resolve(Declaration declaration) {
+        // Not computeIfAbsent: resolving may create beans that make limited calls.
+        MethodInterceptor limited = resolved.get(declaration);
+        if (limited == null) {
+            ConcurrencyLimiter limiter = limiterOf(declaration);
+            Fallback fallback = declaration.fallback().isEmpty() ? null : new FallbackSearch(declaration).find();
+            Limit limit = new Limit(declaration.where(), limiter, keyOf(declaration, limiter), fallback);
+            limited = returnTypes.interceptorFor(declaration, limit);
+            resolved.put(declaration, limited);
+        }
+        return limited;
+    }
+
+    /** For a bean known only by an abstract type, whose class may yet bring the fallback. */
+    void checkLimiterAndKey(Declaration declaration) {
+        keyOf(declaration, limiterOf(declaration));
+    }
+
+    ConcurrencyLimiter limiterNamed(String name, String usedBy) {
+        return beans.getBean(LimiterCatalog.class).requireForMethod(name, usedBy);
+    }
+
+    private ConcurrencyLimiter limiterOf(Declaration declaration) {
+        String name;
+        try {
+            name = environment
+                    .resolveRequiredPlaceholders(declaration.limiter())
+                    .strip();
+        } catch (IllegalArgumentException failure) {
+            throw new LimiterSetupException(
+                    declaration.where() + " names the limiter '" + declaration.limiter()
+                            + "', whose placeholder has no value.",
+                    "Set the property, or give the placeholder a default.",
+                    failure);
+        }
+        if (name.isEmpty()) {
+            throw new LimiterSetupException(
+                    declaration.where() + " has a @ConcurrencyLimited that names no limiter.",
+                    "Name one of concurrency-limiter.instances, as in @ConcurrencyLimited(\"orders\").");
+        }
+        return limiterNamed(name, declaration.where());
+    }
+
+    private @Nullable KeyExpression keyOf(Declaration declaration, ConcurrencyLimiter limiter) {
+        if (declaration.key().isEmpty()) {
+            return null;
+        }
+        KeyExpression key = new KeyExpression(declaration, beans);
+        try {
+            // This only makes a view, and is the one way to ask a limiter whether it has keys.
+            limiter.forKey("any");
+        } catch (IllegalStateException failure) {
+            throw new LimiterSetupException(
+                    declaration.where() + " has a key, but the limiter '" + limiter.name() + "' has no share per key.",
+                    "Set concurrency-limiter.instances." + limiter.name()
+                            + ".max-concurrent-per-key, or remove the key.");
+        }
+        return key;
+    }
+}

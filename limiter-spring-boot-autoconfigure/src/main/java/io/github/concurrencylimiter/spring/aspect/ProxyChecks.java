@@ -1,0 +1,138 @@
+package io.github.concurrencylimiter.spring.aspect;
+
+import io.github.concurrencylimiter.spring.aspect.Declaration.Origin;
+import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.springframework.aop.framework.AopConfigException;
+import org.springframework.aop.framework.autoproxy.AbstractAdvisorAutoProxyCreator;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanFactory;
+import org.springframework.util.ReflectionUtils;
+
+/** Refuses a limit that no proxy would enforce. */
+final class ProxyChecks {
+
+    private static final String OPEN_IN_KOTLIN = " In Kotlin, make it open or use the kotlin-spring plugin.";
+
+    private final ConfigurableListableBeanFactory beans;
+
+    ProxyChecks(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    /** Checks the limited methods of one bean, of which there is at least one. */
+    void check(String beanName, Class<?> beanClass, Collection<Declaration> declarations) {
+        Class<?> proxy =
+                proxyTypeOf(beanName, beanClass, declarations.iterator().next().where());
+        for (Declaration declaration : declarations) {
+            checkForAnyProxy(declaration);
+            if (Proxy.isProxyClass(proxy)) {
+                checkForInterfaceProxy(declaration, proxy);
+            } else {
+                checkForClassProxy(declaration);
+            }
+        }
+    }
+
+    /** Has Spring choose the bean's advisors and kind of proxy, without making the bean. */
+    Class<?> proxyTypeOf(String beanName, Class<?> beanClass, String subject) {
+        try {
+            return proxyCreator()
+                    .orElseThrow(() -> noProxies(beanName, subject))
+                    .determineBeanType(beanClass, beanName);
+        } catch (AopConfigException failure) {
+            if (!Modifier.isFinal(beanClass.getModifiers())) {
+                throw failure;
+            }
+            throw new LimiterSetupException(
+                    subject + " cannot be limited: the class " + beanClass.getSimpleName()
+                            + " is final, so a proxy cannot extend it.",
+                    "Remove 'final', or call it from a bean that can be limited." + OPEN_IN_KOTLIN);
+        }
+    }
+
+    Optional<AbstractAdvisorAutoProxyCreator> proxyCreator() {
+        return ((AbstractBeanFactory) beans)
+                .getBeanPostProcessors().stream()
+                        .filter(AbstractAdvisorAutoProxyCreator.class::isInstance)
+                        .map(AbstractAdvisorAutoProxyCreator.class::cast)
+                        .findFirst();
+    }
+
+    private LimiterSetupException noProxies(String beanName, String subject) {
+        if (beans.getBeanNamesForType(AbstractAdvisorAutoProxyCreator.class, false, false).length == 0) {
+            return proxyingIsOff(subject);
+        }
+        return new LimiterSetupException(
+                subject + " cannot be limited: the bean '" + beanName + "' is created before proxies can be.",
+                "A BeanPostProcessor or BeanFactoryPostProcessor depends on it. Inject it there with @Lazy or an"
+                        + " ObjectProvider.");
+    }
+
+    static LimiterSetupException proxyingIsOff(String subject) {
+        return new LimiterSetupException(
+                subject + " would limit nothing, because proxying is switched off.",
+                "Remove spring.aop.auto=false or the exclusion of AopAutoConfiguration. To run without limits, set"
+                        + " concurrency-limiter.enabled=false.");
+    }
+
+    private static void checkForAnyProxy(Declaration declaration) {
+        Method method = declaration.method();
+        if (Modifier.isPrivate(method.getModifiers())) {
+            throw cannotIntercept(declaration, "is private", "Make it public, and call it from another bean.");
+        }
+        if (Modifier.isStatic(method.getModifiers())) {
+            throw cannotIntercept(declaration, "is static", "Make it an instance method.");
+        }
+        if (ReflectionUtils.isEqualsMethod(method) || ReflectionUtils.isHashCodeMethod(method)) {
+            throw cannotIntercept(declaration, "is one that a proxy answers itself", "Remove the annotation.");
+        }
+    }
+
+    private static void checkForClassProxy(Declaration declaration) {
+        int modifiers = declaration.method().getModifiers();
+        if (Modifier.isFinal(modifiers)) {
+            throw cannotIntercept(
+                    declaration,
+                    "is final",
+                    switch (declaration.origin()) {
+                        case METHOD -> "Remove 'final'." + OPEN_IN_KOTLIN;
+                        case TYPE -> "Remove 'final', or annotate methods in place of the type." + OPEN_IN_KOTLIN;
+                        case POINTCUT -> "Leave it out of the pointcut, with && !execution(final * *(..)).";
+                    });
+        }
+        String home = declaration.method().getDeclaringClass().getPackageName();
+        if (!Modifier.isPublic(modifiers)
+                && !Modifier.isProtected(modifiers)
+                && !home.equals(declaration.beanClass().getPackageName())
+                && declaration.origin() == Origin.METHOD) {
+            throw cannotIntercept(
+                    declaration, "is package-private in another package than the bean", "Make it public.");
+        }
+    }
+
+    /** A type's or pointcut's other methods cannot be called on such a proxy at all, so they do no harm. */
+    private static void checkForInterfaceProxy(Declaration declaration, Class<?> proxy) {
+        Hierarchy hierarchy = new Hierarchy(declaration.beanClass());
+        Method implementation = hierarchy.implementationOf(declaration.method());
+        if (declaration.origin() == Origin.METHOD
+                && Stream.of(proxy.getInterfaces())
+                        .flatMap(type -> Stream.of(type.getMethods()))
+                        .noneMatch(method -> hierarchy.implementationOf(method).equals(implementation))) {
+            throw cannotIntercept(
+                    declaration,
+                    "is in none of the interfaces by which the bean is proxied",
+                    "Add it to one of them, or set spring.aop.proxy-target-class=true.");
+        }
+    }
+
+    private static LimiterSetupException cannotIntercept(Declaration declaration, String why, String action) {
+        return new LimiterSetupException(
+                declaration.where() + " " + why + ", so a proxy cannot intercept and limit it.", action);
+    }
+}

@@ -1,0 +1,87 @@
+package io.github.concurrencylimiter.spring.aspect;
+
+import java.lang.reflect.Modifier;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.aop.SpringProxy;
+import org.springframework.aop.framework.AopInfrastructureBean;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/**
+ * Resolves every annotation before the application serves, so that a mistake stops the start.
+ *
+ * <p>A bean's proxy is checked as the bean is made. Its limiter is looked up only once the singletons exist, since that
+ * may be a bean which depends on it. Lazy, prototype and scoped beans are checked then too, by their declared types.
+ */
+final class StartupChecks implements BeanPostProcessor {
+
+    private final ConfigurableListableBeanFactory beans;
+    private final AnnotationAdvisor annotations;
+    private final LimitedMethods limited;
+    private final ProxyChecks proxies;
+    private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+    private volatile boolean singletonsExist;
+
+    StartupChecks(
+            ConfigurableListableBeanFactory beans,
+            AnnotationAdvisor annotations,
+            LimitedMethods limited,
+            ProxyChecks proxies) {
+        this.beans = beans;
+        this.annotations = annotations;
+        this.limited = limited;
+        this.proxies = proxies;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String beanName) {
+        // A scoped proxy is infrastructure, and the bean behind it is checked under its own name.
+        if (!(bean instanceof AopInfrastructureBean)) {
+            check(beanName, bean.getClass());
+        }
+        return bean;
+    }
+
+    void checkAll() {
+        singletonsExist = true;
+        checked.forEach(beanClass -> annotations.declarationsOf(beanClass).forEach(limited::resolve));
+        typesOfBeansToCome().forEach((beanName, type) -> {
+            if (Modifier.isAbstract(type.getModifiers())) {
+                annotations.declarationsOf(type).forEach(limited::checkLimiterAndKey);
+            } else {
+                check(beanName, type);
+            }
+        });
+    }
+
+    /** The declared types, by name, of beans that may not have been made yet. */
+    Map<String, Class<?>> typesOfBeansToCome() {
+        Map<String, Class<?>> types = new LinkedHashMap<>();
+        for (String beanName : beans.getBeanDefinitionNames()) {
+            if (!beans.getBeanDefinition(beanName).isAbstract()
+                    && (!beans.containsSingleton(beanName) || beans.isFactoryBean(beanName))) {
+                Class<?> type = beans.getType(beanName, false);
+                if (type != null && !SpringProxy.class.isAssignableFrom(type)) {
+                    types.put(beanName, type);
+                }
+            }
+        }
+        return types;
+    }
+
+    private void check(String beanName, Class<?> beanClass) {
+        Collection<Declaration> declarations = annotations.declarationsOf(beanClass);
+        if (declarations.isEmpty() || checked.contains(beanClass)) {
+            return;
+        }
+        proxies.check(beanName, beanClass, declarations);
+        if (singletonsExist) {
+            declarations.forEach(limited::resolve);
+        }
+        checked.add(beanClass);
+    }
+}
