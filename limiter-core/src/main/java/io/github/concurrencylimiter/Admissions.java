@@ -53,6 +53,11 @@ final class Admissions {
     }
 
     void arrive(Waiter waiter, Followups after) {
+        AdaptiveLimit adaptive = spec.adaptive();
+        if (adaptive != null) {
+            adaptive.onArrival(spec.clock().getAsLong(), running());
+            follow(adaptive);
+        }
         // A permit may be free whose releaser is still on its way to the lock. It belongs to those who wait.
         serveWaiters(after);
         queue.register(waiter);
@@ -133,14 +138,18 @@ final class Admissions {
         if (!waiter.keyOnly) {
             AdaptiveLimit adaptive = spec.adaptive();
             if (adaptive != null) {
-                adaptive.onFinished(waiter.admittedAt, spec.clock().getAsLong(), running(), failed);
-                if (adaptive.limit() != settings.limit()) {
-                    apply(settings.withLimit(adaptive.limit(), settings.maxConcurrent()));
-                }
+                adaptive.onFinished(waiter.admittedAt, spec.clock().getAsLong(), waiter.runningAtAdmission, failed);
+                follow(adaptive);
             }
             slots.leave();
         }
         hint();
+    }
+
+    private void follow(AdaptiveLimit adaptive) {
+        if (adaptive.limit() != settings.limit()) {
+            apply(settings.withLimit(adaptive.limit(), settings.maxConcurrent()));
+        }
     }
 
     void giveUp(Waiter waiter, Reason reason, Followups after) {
@@ -271,6 +280,7 @@ final class Admissions {
         queue.remove(waiter);
         if (spec.adaptive() != null) {
             waiter.admittedAt = spec.clock().getAsLong();
+            waiter.runningAtAdmission = running();
         }
         waiter.decide(Outcome.ADMITTED, null);
         wakeLater(waiter, after);

@@ -3,6 +3,7 @@ package io.github.concurrencylimiter;
 import io.github.concurrencylimiter.spi.PermitStore;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder {
     private Timer timer = SharedThreads.TIMER;
     private Executor resumeOn = SharedThreads.RESUME;
     private @Nullable PermitStore store;
-    private LongSupplier clock = System::nanoTime;
+    private LongSupplier clock = steadyWallClock();
 
     LimiterBuilder(String name) {
         this.checks = new SettingChecks(name);
@@ -85,6 +86,12 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder {
     public LimiterBuilder permitStore(PermitStore store) {
         this.store = checks.present("permitStore", store);
         return this;
+    }
+
+    /** Never jumps, yet agrees with other hosts, so that adaptive limiters which share a backend probe it together. */
+    private static LongSupplier steadyWallClock() {
+        long offset = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()) - System.nanoTime();
+        return () -> System.nanoTime() + offset;
     }
 
     /** Replaces the time of the adaptive limit's samples, for tests and simulations. */

@@ -40,6 +40,7 @@ abstract class Waiter {
     boolean wasQueued;
     long queuedAt;
     long admittedAt;
+    int runningAtAdmission;
 
     @Nullable
     Lane lane;

@@ -1,0 +1,53 @@
+package io.github.concurrencylimiter;
+
+/** The calls that finished in one stretch of time, which lasts until they are enough to judge by. */
+final class SampleWindow {
+
+    private static final long SHORTEST_NANOS = 50_000_000;
+    private static final int ENOUGH_CALLS = 100;
+    private static final double ENOUGH_PRECISION = 0.05;
+
+    // A slow service would take minutes to reach that precision.
+    private static final long LONG_NANOS = 10_000_000_000L;
+    private static final int FEWEST_CALLS = 20;
+
+    final Latencies latencies = new Latencies();
+    private final long start;
+    private boolean anySucceeded;
+    private long totalRunning;
+    private int peakRunning;
+
+    /** It ignores calls that end before its start. */
+    SampleWindow(long start) {
+        this.start = start;
+    }
+
+    void add(long now, long nanos, int running, boolean failed) {
+        if (now >= start) {
+            latencies.add(nanos);
+            anySucceeded |= !failed;
+            totalRunning += running;
+            peakRunning = Math.max(peakRunning, running);
+        }
+    }
+
+    boolean isComplete(long now) {
+        long age = now - start;
+        if (latencies.count() < FEWEST_CALLS || age < Math.max(SHORTEST_NANOS, latencies.turnoverNanos())) {
+            return false;
+        }
+        return age >= LONG_NANOS || (latencies.count() >= ENOUGH_CALLS && latencies.noise() <= ENOUGH_PRECISION);
+    }
+
+    boolean allFailed() {
+        return !anySucceeded;
+    }
+
+    double meanRunning() {
+        return (double) totalRunning / Math.max(1, latencies.count());
+    }
+
+    int peakRunning() {
+        return peakRunning;
+    }
+}
