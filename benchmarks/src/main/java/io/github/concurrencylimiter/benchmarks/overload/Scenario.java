@@ -1,0 +1,42 @@
+package io.github.concurrencylimiter.benchmarks.overload;
+
+import java.util.List;
+
+/**
+ * What a limiter is put through.
+ *
+ * @param settleSeconds the start of each phase, which its figures leave out
+ * @param patienceMillis when a client leaves, without telling anyone
+ * @param clients how many limiters share the load and the backend; each starts a little after the last
+ * @param clockSkewMillis how far each client's clock is ahead of the last one's
+ */
+record Scenario(
+        String name,
+        int phaseSeconds,
+        int settleSeconds,
+        int patienceMillis,
+        Queue queue,
+        int clients,
+        int clockSkewMillis,
+        List<Phase> phases) {
+
+    static Scenario of(String name, Phase... phases) {
+        return new Scenario(name, 120, 10, 200, Queue.newestFirst(150), 1, 0, List.of(phases));
+    }
+
+    Scenario lasting(int seconds, int settling) {
+        return new Scenario(name, seconds, settling, patienceMillis, queue, clients, clockSkewMillis, phases);
+    }
+
+    Scenario withPatience(int millis, Queue waiting) {
+        return new Scenario(name, phaseSeconds, settleSeconds, millis, waiting, clients, clockSkewMillis, phases);
+    }
+
+    Scenario with(Queue waiting) {
+        return withPatience(patienceMillis, waiting);
+    }
+
+    Scenario sharedBy(int limiters, int skewMillis) {
+        return new Scenario(name, phaseSeconds, settleSeconds, patienceMillis, queue, limiters, skewMillis, phases);
+    }
+}
