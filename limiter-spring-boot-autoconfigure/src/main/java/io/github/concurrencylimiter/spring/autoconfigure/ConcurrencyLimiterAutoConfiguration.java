@@ -2,8 +2,10 @@ package io.github.concurrencylimiter.spring.autoconfigure;
 
 import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
 import io.github.concurrencylimiter.spring.configuration.ConfiguredLimiters;
+import io.github.concurrencylimiter.spring.configuration.StartupLog;
 import io.github.concurrencylimiter.spring.support.ClusterStores;
 import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -15,6 +17,7 @@ import org.springframework.core.env.Environment;
 /** The settings and the registry of limiters. */
 @AutoConfiguration
 @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+@RegisterReflectionForBinding(ConcurrencyLimiterProperties.class)
 public final class ConcurrencyLimiterAutoConfiguration {
 
     @Bean
@@ -32,5 +35,10 @@ public final class ConcurrencyLimiterAutoConfiguration {
         LimiterCatalog catalog = new LimiterCatalog(beans);
         ConfiguredLimiters.addTo(catalog, properties, stores);
         return catalog;
+    }
+
+    @Bean
+    StartupLog concurrencyLimiterStartupLog(ConcurrencyLimiterProperties properties, LimiterCatalog catalog) {
+        return new StartupLog(properties, catalog);
     }
 }

@@ -1,6 +1,28 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.spring.endpoint.ChangeRequestAdvisor;
+import io.github.concurrencylimiter.spring.endpoint.LimitersEndpoint;
+import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
 
-@AutoConfiguration
-public final class LimiterEndpointAutoConfiguration {}
+/** The {@code concurrencylimiters} endpoint, where the application has Actuator and exposes it. */
+@AutoConfiguration(after = ConcurrencyLimiterAutoConfiguration.class)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnAvailableEndpoint(LimitersEndpoint.class)
+@ConditionalOnBean(LimiterCatalog.class)
+public final class LimiterEndpointAutoConfiguration {
+
+    @Bean
+    LimitersEndpoint concurrencyLimitersEndpoint(LimiterCatalog catalog) {
+        return new LimitersEndpoint(catalog);
+    }
+
+    @Bean
+    ChangeRequestAdvisor concurrencyLimiterChangeRequestAdvisor() {
+        return new ChangeRequestAdvisor();
+    }
+}

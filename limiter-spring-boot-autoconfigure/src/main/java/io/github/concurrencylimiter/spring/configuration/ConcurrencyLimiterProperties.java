@@ -42,7 +42,8 @@ public record ConcurrencyLimiterProperties(
 
     /**
      * Reads and checks the settings. The maps are keyed by the names as the files spell them, and the instances have
-     * inherited the defaults. This needs no bean, so it can be called while bean definitions are still being registered.
+     * inherited those defaults that apply to them. This needs no bean, so it can be called while bean definitions
+     * are still being registered.
      *
      * @throws LimiterSetupException if a setting is unknown, invalid, missing or would do nothing
      */

@@ -5,6 +5,7 @@ import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterPrope
 import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties.Scope;
 import io.github.concurrencylimiter.spring.support.ClusterStores;
 import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.support.LimiterNames;
 import io.github.concurrencylimiter.spring.support.LimiterSetupException;
 import java.util.Objects;
 import java.util.Optional;
@@ -25,10 +26,10 @@ public final class ConfiguredLimiters {
                     throw noRedis(name);
                 });
                 int outage = Objects.requireNonNullElse(instance.outageMaxConcurrent(), 0);
-                catalog.addCluster(
+                catalog.addConfigured(
                         builder.permitStore(cluster.storeFor(name, outage)).build(), cluster);
             } else {
-                catalog.addLocal(builder.build());
+                catalog.addConfigured(builder.build(), null);
             }
         });
     }
@@ -50,6 +51,6 @@ public final class ConfiguredLimiters {
         return new LimiterSetupException(
                 "The limiter '" + name + "' has scope: cluster, but the Redis module is not on the class path.",
                 "Add the dependency io.github.concurrencylimiter:limiter-redis, or set concurrency-limiter.instances."
-                        + name + ".scope to local.");
+                        + LimiterNames.asKey(name) + ".scope to local.");
     }
 }

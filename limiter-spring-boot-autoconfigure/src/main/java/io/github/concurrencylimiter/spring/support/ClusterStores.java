@@ -22,7 +22,5 @@ public interface ClusterStores {
     boolean isReachable();
 
     /** How often Redis turned out not to have the lease of this limiter's running call. This does not block. */
-    default long lostLeases(String limiterName) {
-        return 0;
-    }
+    long lostLeases(String limiterName);
 }

@@ -5,14 +5,15 @@ import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.StringUtils;
 
 /**
  * Every limiter and executor of the application, in one space of names.
@@ -22,13 +23,10 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
  */
 public final class LimiterCatalog implements LimiterRegistry, SmartInitializingSingleton {
 
-    private record Entry(Object member, String declaredBy) {}
-
     private final ConfigurableListableBeanFactory beans;
-    private final Map<ConcurrencyLimiter, ClusterStores> clustered = new ConcurrentHashMap<>();
 
     // These are keyed by canonical name.
-    private final ConcurrentMap<String, Entry> entries = new ConcurrentSkipListMap<>();
+    private final ConcurrentMap<String, CatalogEntry> entries = new ConcurrentSkipListMap<>();
     private final ConcurrentMap<String, String> firstMethods = new ConcurrentHashMap<>();
     private final ConcurrentMap<String, String> firstRoutes = new ConcurrentHashMap<>();
 
@@ -39,15 +37,9 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
         this.beans = beans;
     }
 
-    /** Adds a limiter from the settings. */
-    public void addLocal(ConcurrencyLimiter limiter) {
-        add(limiter.name(), limiter, "concurrency-limiter.instances." + limiter.name());
-    }
-
-    /** Adds a limiter from the settings whose permits are in one of these stores. */
-    public void addCluster(ConcurrencyLimiter limiter, ClusterStores stores) {
-        addLocal(limiter);
-        clustered.put(limiter, stores);
+    /** Adds a limiter from the settings, with the stores that hold its permits if it has {@code scope: cluster}. */
+    public void addConfigured(ConcurrencyLimiter limiter, @Nullable ClusterStores cluster) {
+        add(CatalogEntry.of(limiter, settingsOf(limiter.name()), cluster));
     }
 
     @Override
@@ -62,7 +54,7 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
      * @throws LimiterSetupException if there is none
      */
     public ConcurrencyLimiter require(String name, String usedBy) {
-        return findLimiter(name).orElseThrow(() -> unknown(name, usedBy));
+        return find(name, ConcurrencyLimiter.class).orElseThrow(() -> unknown(name, usedBy));
     }
 
     /** As {@link #require}, for an annotated method or a pointcut. Fails too if a route uses the limiter. */
@@ -75,29 +67,21 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
         return requireFor(firstRoutes, name, route);
     }
 
-    /** The limiter of this name, if there is one. */
-    public Optional<ConcurrencyLimiter> findLimiter(String name) {
-        return find(name, ConcurrencyLimiter.class);
-    }
-
-    /** The executor of this name, if there is one. */
-    public Optional<LimitedExecutor> findExecutor(String name) {
-        return find(name, LimitedExecutor.class);
-    }
-
     @Override
     public Collection<ConcurrencyLimiter> all() {
-        return list(ConcurrencyLimiter.class);
+        return entries().stream()
+                .map(CatalogEntry::member)
+                .filter(ConcurrencyLimiter.class::isInstance)
+                .map(ConcurrencyLimiter.class::cast)
+                .toList();
     }
 
-    /** Every executor, in order of name. */
-    public Collection<LimitedExecutor> executors() {
-        return list(LimitedExecutor.class);
-    }
-
-    /** Where the limiter keeps its permits, if it has {@code scope: cluster}. */
-    public Optional<ClusterStores> clusterOf(ConcurrencyLimiter limiter) {
-        return Optional.ofNullable(clustered.get(limiter));
+    /** Every limiter and executor, in order of name. */
+    public List<CatalogEntry> entries() {
+        if (!complete) {
+            addBeans();
+        }
+        return List.copyOf(entries.values());
     }
 
     /** Boot never makes a bean of this interface lazy, so the settings and names are checked at every start. */
@@ -128,42 +112,38 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
             addBeans();
         }
         return Optional.ofNullable(entries.get(key))
-                .map(Entry::member)
+                .map(CatalogEntry::member)
                 .filter(type::isInstance)
                 .map(type::cast);
     }
 
-    private <T> List<T> list(Class<T> type) {
-        if (!complete) {
-            addBeans();
-        }
-        return entries.values().stream()
-                .map(Entry::member)
-                .filter(type::isInstance)
-                .map(type::cast)
-                .toList();
-    }
-
     private void addBeans() {
-        addBeans(ConcurrencyLimiter.class, ConcurrencyLimiter::name);
-        addBeans(LimitedExecutor.class, LimitedExecutor::name);
+        addBeans(ConcurrencyLimiter.class, (limiter, declaredBy) -> CatalogEntry.of(limiter, declaredBy, null));
+        addBeans(LimitedExecutor.class, CatalogEntry::of);
     }
 
-    private <T> void addBeans(Class<T> type, Function<T, String> nameOf) {
+    private <T> void addBeans(Class<T> type, BiFunction<T, String, CatalogEntry> entryOf) {
         for (String beanName : beans.getBeanNamesForType(type, false, true)) {
             // A factory method that returned null leaves a placeholder of another type.
             if (!beans.isCurrentlyInCreation(beanName) && type.isInstance(beans.getBean(beanName))) {
-                T bean = beans.getBean(beanName, type);
-                add(nameOf.apply(bean), bean, "the bean '" + beanName + "'");
+                CatalogEntry entry = entryOf.apply(beans.getBean(beanName, type), "the bean '" + beanName + "'");
+                // A mock in an application's test has no name.
+                if (StringUtils.hasText(entry.name())) {
+                    add(entry);
+                }
             }
         }
     }
 
-    private void add(String name, Object member, String declaredBy) {
-        Entry earlier = entries.putIfAbsent(LimiterNames.canonical(name), new Entry(member, declaredBy));
-        if (earlier != null && !earlier.member().equals(member)) {
-            throw nameTaken(name, earlier.declaredBy(), declaredBy);
+    private void add(CatalogEntry entry) {
+        CatalogEntry earlier = entries.putIfAbsent(LimiterNames.canonical(entry.name()), entry);
+        if (earlier != null && !earlier.member().equals(entry.member())) {
+            throw nameTaken(entry.name(), earlier.declaredBy(), entry.declaredBy());
         }
+    }
+
+    private static String settingsOf(String name) {
+        return "concurrency-limiter.instances." + LimiterNames.asKey(name);
     }
 
     /** The failure for two limiters or executors of one name. */
@@ -175,13 +155,13 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
     }
 
     private LimiterSetupException unknown(String name, String usedBy) {
-        if (findExecutor(name).isPresent()) {
+        if (find(name, LimitedExecutor.class).isPresent()) {
             return new LimiterSetupException(
                     usedBy + " names the limiter '" + name + "', which is an executor.",
                     "Use the executor with @Async(\"" + name + "\"), or name one of concurrency-limiter.instances.");
         }
         List<String> names = all().stream().map(ConcurrencyLimiter::name).toList();
-        String setting = "concurrency-limiter.instances." + name + ".max-concurrent";
+        String setting = settingsOf(name) + ".max-concurrent";
         return new LimiterSetupException(
                 usedBy + " names the limiter '" + name + "', which is not configured.",
                 LimiterNames.nearest(name, names)

@@ -2,6 +2,7 @@ package io.github.concurrencylimiter.spring.support;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -12,7 +13,31 @@ public final class LimiterNames {
 
     /** The form in which two spellings of one name are equal: lower case, without {@code -} and {@code _}. */
     public static String canonical(String name) {
-        return name.toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
+        return name.strip().toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
+    }
+
+    /** The form in which Boot compares the parts of a key: only ASCII letters, in lower case, and digits. */
+    public static String uniform(String text) {
+        return text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+    }
+
+    /** A name as part of a setting's key, where a dot needs brackets. */
+    public static String asKey(String name) {
+        return name.contains(".") ? "[" + name + "]" : name;
+    }
+
+    /** The name that is meant by one in a variable's name or a URL, which cannot hold every character. */
+    public static Optional<String> meantBy(String typed, Collection<String> names) {
+        List<String> alike = names.stream()
+                .filter(name -> withoutPunctuation(name).equals(withoutPunctuation(typed)))
+                .toList();
+        return alike.stream()
+                .filter(name -> alike.size() == 1 || canonical(name).equals(canonical(typed)))
+                .findFirst();
+    }
+
+    private static String withoutPunctuation(String name) {
+        return canonical(name).replaceAll("[^\\p{L}\\p{N}]", "");
     }
 
     /** The candidate of which the name is most likely a misspelling, if any is close enough. */
@@ -20,6 +45,7 @@ public final class LimiterNames {
         String typed = canonical(name);
         int tolerance = Math.min(3, Math.max(1, typed.length() / 3));
         return candidates.stream()
+                .filter(candidate -> Math.abs(canonical(candidate).length() - typed.length()) <= tolerance)
                 .filter(candidate -> distance(typed, canonical(candidate)) <= tolerance)
                 .min(Comparator.comparingInt(candidate -> distance(typed, canonical(candidate))));
     }

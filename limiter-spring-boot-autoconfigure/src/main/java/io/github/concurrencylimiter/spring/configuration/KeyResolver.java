@@ -1,0 +1,189 @@
+package io.github.concurrencylimiter.spring.configuration;
+
+import static io.github.concurrencylimiter.spring.configuration.SettingSchema.full;
+import static io.github.concurrencylimiter.spring.configuration.SettingSchema.join;
+import static io.github.concurrencylimiter.spring.support.LimiterNames.uniform;
+
+import io.github.concurrencylimiter.spring.support.LimiterNames;
+import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.support.SettingText;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.springframework.core.convert.TypeDescriptor;
+
+/** Works out which setting a property names, however it is spelt, and learns the names of limiters on the way. */
+final class KeyResolver {
+
+    private static final Pattern INDEX = Pattern.compile("\\d{1,4}");
+    private static final Pattern NAME = Pattern.compile("(?=.*[\\p{L}\\p{N}])[^\\p{Cc}\\[\\]]+");
+
+    // Other programs' variables may start as these groups do, so an unknown one there need not be a mistake.
+    private static final Set<String> SHARED_WITH_OTHERS = Set.of("", "web", "redis");
+
+    // What Kubernetes sets for each service in the namespace, whatever the service is called.
+    private static final Pattern SERVICE_VARIABLE =
+            Pattern.compile("(.+_)?(service_host|service_port(_.+)?|port(_\\d+_.+)?)");
+
+    private final Map<String, EntryNames> names = new HashMap<>();
+
+    /** The names seen so far under {@code instances} or {@code executors}. */
+    Collection<String> namesUnder(String group) {
+        return namesOf(group).all();
+    }
+
+    /**
+     * The setting that the property names, or none if the property is another program's.
+     *
+     * @throws LimiterSetupException if it is ours and names no setting
+     */
+    Optional<Setting> resolve(Property property) {
+        try {
+            return resolve(property, "", SettingSchema.ROOT, property.words());
+        } catch (LimiterSetupException mistake) {
+            if (property.variable()
+                    && SERVICE_VARIABLE
+                            .matcher(String.join("_", property.words()))
+                            .matches()) {
+                return Optional.empty();
+            }
+            throw mistake;
+        }
+    }
+
+    private Optional<Setting> resolve(Property property, String key, TypeDescriptor type, List<String> words) {
+        if (words.isEmpty()) {
+            return end(new Setting(key, type, property));
+        }
+        if (type.isMap()) {
+            return resolveInMap(property, key, SettingSchema.entryOf(type), words);
+        }
+        if (type.isCollection()) {
+            return resolveInList(property, key, SettingSchema.entryOf(type), words);
+        }
+        if (type.getType().isRecord()) {
+            return resolveInRecord(property, key, type, words);
+        }
+        throw new LimiterSetupException(
+                new Setting(key, type, property).subject() + " takes one value, but has a list or settings under it.",
+                "Write the value after the key, and check the indentation of what follows.");
+    }
+
+    private Optional<Setting> end(Setting setting) {
+        Property property = setting.property();
+        if (!SettingSchema.isGroup(setting.type()) || property.text().isBlank()) {
+            return Optional.of(setting);
+        }
+        if (property.variable() && SHARED_WITH_OTHERS.contains(setting.key())) {
+            return Optional.empty();
+        }
+        throw new LimiterSetupException(
+                setting.subject() + " is a group of settings, but has a value of its own.",
+                "Put the value in a setting under it, such as " + full(example(setting.key(), setting.type()))
+                        + ". In YAML a colon needs a blank after it.");
+    }
+
+    private static String example(String key, TypeDescriptor type) {
+        if (!SettingSchema.isGroup(type)) {
+            return key;
+        }
+        if (type.getType().isRecord()) {
+            return join(
+                    key,
+                    SettingSchema.settingsOf(type.getType()).keySet().iterator().next());
+        }
+        return example(key + (type.isMap() ? ".<name>" : "[0]"), SettingSchema.entryOf(type));
+    }
+
+    private Optional<Setting> resolveInMap(Property property, String key, TypeDescriptor entry, List<String> words) {
+        EntryNames known = namesOf(key);
+        Set<String> settings = SettingSchema.settingsOf(entry.getType()).keySet();
+        int count = property.variable() ? known.wordsOfName(words, settings) : 1;
+        String name = known.spellingOf(String.join("-", words.subList(0, count)), property.variable());
+        String where = full(key) + " (" + property.origin() + ")";
+        if (!NAME.matcher(name).matches()) {
+            throw new LimiterSetupException(
+                    where + " has an entry named " + SettingText.quote(name) + ", which cannot be a name.",
+                    "Use a name with a letter or a digit in it, and with no brackets or control characters.");
+        }
+        if (words.size() == 1 && !property.text().isBlank() && isAmong(name, settings)) {
+            throw new LimiterSetupException(
+                    where + " has the setting " + name + " where a name belongs.",
+                    "Indent it under a name, as in " + full(key) + ".<name>." + name + ".");
+        }
+        if (!property.variable() && words.size() > 1 && !isAmong(words.get(1), settings)) {
+            refuseListOrDottedName(where, key, words, settings);
+        }
+        Optional<Setting> setting =
+                resolve(property, join(key, LimiterNames.asKey(name)), entry, words.subList(count, words.size()));
+        known.add(name);
+        return setting;
+    }
+
+    /** A dotted name cannot be told from a block that is indented too far, so neither is guessed at. */
+    private static void refuseListOrDottedName(String where, String key, List<String> words, Set<String> settings) {
+        if (words.get(0).equals("0")) {
+            throw new LimiterSetupException(
+                    where + " is written as a list, but is a map by name.",
+                    "Drop the '-' and make the name the key, as in " + full(key) + ".<name>.max-concurrent.");
+        }
+        int last = words.size() - 1;
+        if (isAmong(words.get(last), settings)) {
+            String dotted = String.join(".", words.subList(0, last));
+            throw new LimiterSetupException(
+                    where + " has an entry " + SettingText.quote(dotted) + ", with a dot or a level too many.",
+                    "If that is the name, write it in brackets: \"[" + dotted + "]\". Otherwise mend the indentation.");
+        }
+    }
+
+    private Optional<Setting> resolveInList(Property property, String key, TypeDescriptor entry, List<String> words) {
+        if (!INDEX.matcher(words.get(0)).matches()) {
+            throw new LimiterSetupException(
+                    full(key) + " (" + property.origin() + ") is a list, but is written as a map.",
+                    "Start each entry with '-' in YAML, or number them from 0, as in "
+                            + full(example(key + "[0]", entry)) + ".");
+        }
+        return resolve(
+                property, key + "[" + Integer.parseInt(words.get(0)) + "]", entry, words.subList(1, words.size()));
+    }
+
+    private Optional<Setting> resolveInRecord(Property property, String key, TypeDescriptor type, List<String> words) {
+        Map<String, TypeDescriptor> settings = SettingSchema.settingsOf(type.getType());
+        int mostWords = property.variable() ? words.size() : 1;
+        for (int count = mostWords; count > 0; count--) {
+            String typed = uniform(String.join("", words.subList(0, count)));
+            for (Map.Entry<String, TypeDescriptor> setting : settings.entrySet()) {
+                TypeDescriptor child = setting.getValue();
+                boolean fits = count == mostWords || child.isCollection() || SettingSchema.isGroup(child);
+                if (fits && uniform(setting.getKey()).equals(typed)) {
+                    return resolve(property, join(key, setting.getKey()), child, words.subList(count, words.size()));
+                }
+            }
+        }
+        Optional<String> nearest = IntStream.iterate(words.size(), count -> count > 0, count -> count - 1)
+                .mapToObj(count -> LimiterNames.nearest(String.join("", words.subList(0, count)), settings.keySet()))
+                .flatMap(Optional::stream)
+                .findFirst();
+        if (property.variable() && nearest.isEmpty() && SHARED_WITH_OTHERS.contains(key)) {
+            return Optional.empty();
+        }
+        String typed = join(key, String.join(property.variable() ? "-" : ".", words));
+        throw new LimiterSetupException(
+                full(typed) + " (" + property.origin() + ") is not a setting.",
+                nearest.map(setting -> "Did you mean '" + setting + "'? ").orElse("") + "The settings of " + full(key)
+                        + " are: " + String.join(", ", settings.keySet()) + ".");
+    }
+
+    private EntryNames namesOf(String group) {
+        return names.computeIfAbsent(group, unused -> new EntryNames());
+    }
+
+    private static boolean isAmong(String word, Set<String> settings) {
+        return settings.stream().anyMatch(setting -> uniform(setting).equals(uniform(word)));
+    }
+}

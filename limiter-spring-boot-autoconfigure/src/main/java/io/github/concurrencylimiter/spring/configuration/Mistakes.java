@@ -1,0 +1,27 @@
+package io.github.concurrencylimiter.spring.configuration;
+
+import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Gathers mistakes, so that one failed start shows them all. */
+final class Mistakes {
+
+    private final Set<String> descriptions = new LinkedHashSet<>();
+    private final Set<String> actions = new LinkedHashSet<>();
+
+    void add(String description, String action) {
+        descriptions.add(description);
+        actions.add(action);
+    }
+
+    void add(LimiterSetupException mistake) {
+        add(mistake.description(), mistake.action());
+    }
+
+    void throwIfAny() {
+        if (!descriptions.isEmpty()) {
+            throw new LimiterSetupException(String.join("\n", descriptions), String.join("\n", actions));
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.github.concurrencylimiter.spring.endpoint;
+
+import io.github.concurrencylimiter.spring.support.LimiterNames;
+import io.github.concurrencylimiter.spring.support.SettingText;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.InvocationContext;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.OperationType;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvoker;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvokerAdvisor;
+import org.springframework.boot.actuate.endpoint.invoke.OperationParameters;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
+
+/**
+ * Makes a POST to the endpoint strict. Left alone, Actuator passes over a misspelt field, answers 204 for an unknown
+ * name, and leaves the cause out of a 400. Only an advisor sees the fields that match no parameter.
+ */
+public final class ChangeRequestAdvisor implements OperationInvokerAdvisor {
+
+    /** Makes the advisor, which leaves other endpoints as they are. */
+    public ChangeRequestAdvisor() {}
+
+    @Override
+    public OperationInvoker apply(
+            EndpointId endpoint, OperationType type, OperationParameters parameters, OperationInvoker invoker) {
+        if (type != OperationType.WRITE || !endpoint.equals(EndpointId.of(LimitersEndpoint.ID))) {
+            return invoker;
+        }
+        return context -> isHttp(context) ? answer(context, parameters, invoker) : invoker.invoke(context);
+    }
+
+    private static boolean isHttp(InvocationContext context) {
+        return context.canResolve(WebServerNamespace.class);
+    }
+
+    private static Object answer(InvocationContext context, OperationParameters parameters, OperationInvoker invoker) {
+        try {
+            for (String field : context.getArguments().keySet()) {
+                if (parameters.stream()
+                        .noneMatch(parameter -> parameter.getName().equals(field))) {
+                    throw Change.refusal(unknown(field));
+                }
+            }
+            Object changed = invoker.invoke(context);
+            return changed != null
+                    ? changed
+                    : error(WebEndpointResponse.STATUS_NOT_FOUND, "There is no limiter or executor of this name.");
+        } catch (InvalidEndpointRequestException refusal) {
+            return error(WebEndpointResponse.STATUS_BAD_REQUEST, String.valueOf(refusal.getReason()));
+        }
+    }
+
+    private static String unknown(String field) {
+        return SettingText.quote(field) + " cannot be changed. "
+                + LimiterNames.nearest(field, Change.FIELDS)
+                        .map(nearest -> "Did you mean '" + nearest + "'?")
+                        .orElse("The fields are " + String.join(", ", Change.FIELDS) + ".");
+    }
+
+    private static WebEndpointResponse<Map<String, String>> error(int status, String cause) {
+        return new WebEndpointResponse<>(OperationResponseBody.of(Map.of("error", cause)), status);
+    }
+}
