@@ -18,7 +18,7 @@ async function request(method, url, body) {
   });
   const text = await response.text();
   const answer = text ? JSON.parse(text) : {};
-  if (!response.ok) throw new Error(answer.detail ?? answer.message ?? `The answer was ${response.status}.`);
+  if (!response.ok) throw new Error(answer.detail ?? answer.error ?? `The answer was ${response.status}.`);
   return answer;
 }
 
