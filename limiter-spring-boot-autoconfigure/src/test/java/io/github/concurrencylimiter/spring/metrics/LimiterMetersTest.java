@@ -1,0 +1,114 @@
+package io.github.concurrencylimiter.spring.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.spring.LimiterRegistry;
+import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
+import io.github.concurrencylimiter.spring.autoconfigure.LimiterExecutorsAutoConfiguration;
+import io.github.concurrencylimiter.spring.autoconfigure.LimiterMetricsAutoConfiguration;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+class LimiterMetersTest {
+
+    private final MeterRegistry meters = new SimpleMeterRegistry();
+    private final ApplicationContextRunner runner = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(
+                    ConcurrencyLimiterAutoConfiguration.class,
+                    LimiterExecutorsAutoConfiguration.class,
+                    LimiterMetricsAutoConfiguration.class))
+            .withPropertyValues(
+                    "concurrency-limiter.instances.orders.max-concurrent=1",
+                    "concurrency-limiter.instances.orders.queue-size=2",
+                    "concurrency-limiter.executors.mail.max-concurrent=3");
+
+    @ParameterizedTest
+    @ValueSource(strings = {"orders", "mail"})
+    void everyMeterIsThereFromTheStart(String name) {
+        runner.run(context -> {
+            context.getBean(MeterBinder.class).bindTo(meters);
+
+            assertThat(meters.getMeters().stream()
+                            .map(Meter::getId)
+                            .filter(id -> name.equals(id.getTag("name")))
+                            .map(id -> id.getName()
+                                    + Objects.toString(id.getTag("reason"), "").replaceAll("^.", " $0")))
+                    .map(meter -> meter.substring("concurrency.limiter.".length()))
+                    .containsExactlyInAnyOrder(
+                            "running",
+                            "waiting",
+                            "limit",
+                            "queue.capacity",
+                            "admitted",
+                            "cancelled",
+                            "wait",
+                            "rejected full",
+                            "rejected key_full",
+                            "rejected timeout",
+                            "rejected evicted",
+                            "rejected interrupted",
+                            "rejected shutdown",
+                            "rejected unavailable");
+        });
+    }
+
+    @Test
+    void metersFollowTheLimiterAndTimeOnlyTheCallsThatWaited() {
+        runner.run(context -> {
+            context.getBean(MeterBinder.class).bindTo(meters);
+            context.getBean(MeterBinder.class).bindTo(meters);
+            ConcurrencyLimiter orders = context.getBean(LimiterRegistry.class).get("orders");
+
+            Permit taken = orders.acquire();
+            CompletableFuture<Permit> leaves = orders.acquireAsync();
+            CompletableFuture<Permit> stays = orders.acquireAsync();
+            assertThat(orders.tryAcquire()).isEmpty();
+            assertThat(read("running", "waiting", "limit", "queue.capacity")).containsExactly(1, 2, 1, 2);
+
+            leaves.cancel(false);
+            taken.close();
+            stays.join().close();
+            orders.setMaxConcurrent(5);
+
+            assertThat(read("running", "waiting", "limit", "admitted", "cancelled"))
+                    .containsExactly(0, 0, 5, 2, 1);
+            assertThat(meters.get("concurrency.limiter.rejected")
+                            .tags("name", "orders", "reason", "full")
+                            .functionCounter()
+                            .count())
+                    .isOne();
+            assertThat(meters.get("concurrency.limiter.wait")
+                            .tag("name", "orders")
+                            .timer()
+                            .count())
+                    .isEqualTo(2);
+        });
+    }
+
+    @Test
+    void applicationStartsWithoutMicrometer() {
+        runner.withClassLoader(new FilteredClassLoader("io.micrometer.core"))
+                .run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(LimiterMeters.class));
+    }
+
+    private Stream<Integer> read(String... names) {
+        return Stream.of(names)
+                .map(name -> meters.get("concurrency.limiter." + name)
+                        .tag("name", "orders")
+                        .meter())
+                .map(meter -> (int) meter.measure().iterator().next().getValue());
+    }
+}
