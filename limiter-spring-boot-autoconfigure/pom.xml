@@ -135,12 +135,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jol</groupId>
-      <artifactId>jol-core</artifactId>
-      <version>0.17</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -164,4 +158,55 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The tests of coroutines. Kotlin's compiler is large and slow, so -Dquick leaves them out. -->
+    <profile>
+      <id>kotlin</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.jetbrains.kotlin</groupId>
+            <artifactId>kotlin-maven-plugin</artifactId>
+            <version>2.4.21</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>test-compile</goal>
+                </goals>
+                <configuration>
+                  <sourceDirs>
+                    <sourceDir>src/test/kotlin</sourceDir>
+                  </sourceDirs>
+                  <jvmTarget>17</jvmTarget>
+                  <useDaemon>false</useDaemon>
+                  <args>
+                    <arg>-Werror</arg>
+                  </args>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.diffplug.spotless</groupId>
+            <artifactId>spotless-maven-plugin</artifactId>
+            <configuration>
+              <kotlin>
+                <ktfmt>
+                  <version>0.64</version>
+                  <style>KOTLINLANG</style>
+                  <maxWidth>120</maxWidth>
+                </ktfmt>
+              </kotlin>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
