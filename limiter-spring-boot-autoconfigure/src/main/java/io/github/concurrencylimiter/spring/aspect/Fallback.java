@@ -2,6 +2,7 @@ package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Rejection;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import org.aopalliance.intercept.MethodInvocation;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.KotlinDetector;
+import org.springframework.util.ReflectionUtils;
 
 /** A fallback method, and what to pass it. */
 final class Fallback {
@@ -21,6 +23,7 @@ final class Fallback {
 
     /** It takes so many of the call's arguments, and then the cause if that has a type. */
     Fallback(Method method, int copiedArguments, @Nullable Class<?> causeType) {
+        ReflectionUtils.makeAccessible(method);
         this.method = method;
         this.copiedArguments = copiedArguments;
         this.causeType = causeType;
@@ -41,10 +44,17 @@ final class Fallback {
             arguments[copiedArguments] =
                     causeType == Rejection.class ? rejection : new CallRejectedException(rejection);
         }
+        Object receiver = receiver(invocation.getThis());
         if (suspends) {
             arguments[arguments.length - 1] = given[given.length - 1];
+            return AopUtils.invokeJoinpointUsingReflection(receiver, method, arguments);
         }
-        return AopUtils.invokeJoinpointUsingReflection(receiver(invocation.getThis()), method, arguments);
+        try {
+            // Not through AopUtils, which examines the method anew on every call.
+            return method.invoke(receiver, arguments);
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getTargetException();
+        }
     }
 
     /** The target may itself be a class proxy, whose own fields are empty. */

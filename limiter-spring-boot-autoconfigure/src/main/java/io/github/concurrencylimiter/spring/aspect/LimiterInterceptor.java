@@ -11,8 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** Hands a call to what was resolved for its method. */
 final class LimiterInterceptor implements MethodInterceptor {
 
-    // Two maps, so that a call allocates no key. They hold the proxy's own Method objects, which match by identity.
-    private final Map<Class<?>, Map<Method, MethodInterceptor>> byClass = new ConcurrentHashMap<>();
+    /** An inherited method has one of these for each class of bean, as each may have its own fallback. */
+    private record Link(Class<?> beanClass, MethodInterceptor limited, @Nullable Link next) {}
+
+    // A call costs one look-up and allocates no key. The proxy's own Method objects match by identity.
+    private final Map<Method, Link> links = new ConcurrentHashMap<>();
     private final BiFunction<Method, Class<?>, MethodInterceptor> resolver;
 
     LimiterInterceptor(BiFunction<Method, Class<?>, MethodInterceptor> resolver) {
@@ -24,14 +27,16 @@ final class LimiterInterceptor implements MethodInterceptor {
         Method method = invocation.getMethod();
         Object target = invocation.getThis();
         Class<?> beanClass = target == null ? method.getDeclaringClass() : target.getClass();
-        Map<Method, MethodInterceptor> byMethod = byClass.get(beanClass);
-        MethodInterceptor limited = byMethod == null ? null : byMethod.get(method);
-        return (limited == null ? link(method, beanClass) : limited).invoke(invocation);
+        Link link = links.get(method);
+        while (link != null && link.beanClass() != beanClass) {
+            link = link.next();
+        }
+        return (link == null ? link(method, beanClass) : link.limited()).invoke(invocation);
     }
 
     private MethodInterceptor link(Method method, Class<?> beanClass) {
         MethodInterceptor limited = resolver.apply(method, beanClass);
-        byClass.computeIfAbsent(beanClass, unused -> new ConcurrentHashMap<>()).put(method, limited);
+        links.compute(method, (unused, others) -> new Link(beanClass, limited, others));
         return limited;
     }
 }
