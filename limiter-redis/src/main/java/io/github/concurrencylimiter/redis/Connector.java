@@ -12,6 +12,7 @@ import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /**
@@ -30,10 +31,8 @@ record Connector(Supplier<Session> open, Runnable shutDown) {
             RedisScriptingAsyncCommands<String, String> scripts,
             StatefulRedisPubSubConnection<String, String> hints) {
 
-        @SuppressWarnings("FutureReturnValueIgnored") // Nothing can be done about a connection that fails to close.
-        void close() {
-            commands.closeAsync();
-            hints.closeAsync();
+        CompletableFuture<?> close() {
+            return CompletableFuture.allOf(commands.closeAsync(), hints.closeAsync());
         }
     }
 

@@ -15,7 +15,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
@@ -39,6 +41,7 @@ final class Link {
     private final ScheduledExecutorService timer;
     private final Consumer<String> onHint;
 
+    private final Set<Session> currentAndRetired = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Session session;
     private volatile RuntimeException whyNotConnected = new RedisConnectionException("Still connecting");
     private volatile boolean closed;
@@ -117,6 +120,7 @@ final class Link {
         }
         try {
             Session fresh = connector.open().get();
+            currentAndRetired.add(fresh);
             session = fresh;
             whyNotConnected = new RedisConnectionException("The connection was closed");
             retire(old);
@@ -128,8 +132,7 @@ final class Link {
         } finally {
             lastAttempt = System.nanoTime();
             if (closed) {
-                closeSession(old);
-                closeSession(session);
+                closeSessions();
             }
         }
     }
@@ -160,13 +163,21 @@ final class Link {
 
     void close() {
         closed = true;
-        closeSession(session);
+        closeSessions();
         connector.shutDown().run();
     }
 
-    private static void closeSession(@Nullable Session session) {
-        if (session != null) {
-            session.close();
+    private void closeSessions() {
+        currentAndRetired.forEach(this::closeSession);
+    }
+
+    /** One at a time and to its end, as a cluster client can hang if it is shut down while a connection closes. */
+    private synchronized void closeSession(@Nullable Session ending) {
+        if (ending != null && currentAndRetired.remove(ending)) {
+            ending.close()
+                    .orTimeout(options.graceNanos(), NANOSECONDS)
+                    .handle((nothing, failure) -> true)
+                    .join();
         }
     }
 
