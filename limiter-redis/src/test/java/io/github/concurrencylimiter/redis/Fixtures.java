@@ -1,0 +1,74 @@
+package io.github.concurrencylimiter.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.Rejection;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+final class Fixtures {
+
+    static final Duration PATIENCE = Duration.ofSeconds(12);
+
+    /** Longer than any test waits, so that no test passes because something has expired. */
+    static final Duration LONG_LEASE = Duration.ofMinutes(10);
+
+    private Fixtures() {}
+
+    static void eventually(ThrowingRunnable assertion) {
+        Awaitility.await()
+                .dontCatchUncaughtExceptions()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(PATIENCE)
+                .untilAsserted(assertion);
+    }
+
+    /** Settings under which neither a lease nor a place in line expires, and no command times out. */
+    static RedisPermits.Builder patient(RedisPermits.Builder builder) {
+        return builder.lease(LONG_LEASE).timeout(Duration.ofMinutes(1));
+    }
+
+    static RedisPermits connect(String url) {
+        return patient(RedisPermits.builder(url)).build();
+    }
+
+    static ConcurrencyLimiter.Builder shared(RedisPermits redis, String name, int limit) {
+        return ConcurrencyLimiter.builder(name).maxConcurrent(limit).permitStore(redis.storeFor(name));
+    }
+
+    /** Null if a call is admitted. */
+    static Rejection.Reason refusalBy(Limiter limiter) {
+        return limiter.call(() -> null, Rejection::reason);
+    }
+
+    /** Shows that nothing leaked: the whole limit can be taken, and then Redis is left empty. */
+    static void assertIdle(ConcurrencyLimiter limiter, RedisServer server) {
+        server.awaitEmpty();
+        assertThat(limiter.stats().running()).isZero();
+        assertThat(limiter.stats().waiting()).isZero();
+        List<Permit> all =
+                Stream.generate(limiter::acquire).limit(limiter.stats().limit()).toList();
+        all.forEach(Permit::close);
+        server.awaitEmpty();
+    }
+
+    static void signal(Process process, String name) throws IOException {
+        Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+        assertThat(kill.onExit().join().exitValue()).isZero();
+    }
+
+    static void daemon(Runnable task) {
+        Thread thread = new Thread(task);
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
