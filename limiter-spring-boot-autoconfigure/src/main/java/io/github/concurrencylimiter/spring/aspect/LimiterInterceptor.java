@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 final class LimiterInterceptor implements MethodInterceptor {
 
     /** An inherited method has one of these for each class of bean, as each may have its own fallback. */
-    private record Link(Class<?> beanClass, MethodInterceptor limited, @Nullable Link next) {}
+    private record Link(
+            Class<?> beanClass,
+            MethodInterceptor limited,
+            @Nullable Link next) {}
 
     // A call costs one look-up and allocates no key. The proxy's own Method objects match by identity.
     private final Map<Method, Link> links = new ConcurrentHashMap<>();

@@ -45,14 +45,14 @@ record Route(
         caseBlind.setCaseSensitive(false);
         return new Route(
                 setting,
-                parse(setting, path),
+                parse(setting, settings.path(), path),
                 caseBlind.parse("/" + StringUtils.trimTrailingCharacter(path.substring(1), '/')),
                 methods(setting, settings.methods()),
                 catalog.requireForRoute(settings.limiter(), setting + " (" + path + ")"));
     }
 
-    private static PathPattern parse(String setting, String path) {
-        String mistake = setting + ".path is '" + path + "', which is not a path pattern";
+    private static PathPattern parse(String setting, String typed, String path) {
+        String mistake = setting + ".path is '" + typed + "', which is not a path pattern";
         if (NOT_A_PATH.matcher(path).find()) {
             throw new LimiterSetupException(
                     mistake + ".", "Write one path, such as /search/**, with no host, query or percent-encoding.");
