@@ -3,17 +3,28 @@ package io.github.concurrencylimiter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A user's key, with its hash taken once. A key that changes, or whose {@code hashCode} throws, can then neither strand
+ * A user's key, with its hash taken once. A key that changes, or whose methods throw later, can then neither strand
  * its lane nor fail a release.
  */
 final class Key implements Comparable<Key> {
 
     private final Object value;
     private final int hash;
+    private final boolean byIdentity;
 
     Key(Object value) {
+        this(value, value.hashCode(), false);
+    }
+
+    private Key(Object value, int hash, boolean byIdentity) {
         this.value = value;
-        this.hash = value.hashCode();
+        this.hash = hash;
+        this.byIdentity = byIdentity;
+    }
+
+    /** Finds this very key in a map, without the user's {@code equals}, which may throw or have changed its mind. */
+    Key itself() {
+        return new Key(value, hash, true);
     }
 
     Object value() {
@@ -22,7 +33,9 @@ final class Key implements Comparable<Key> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Key key && hash == key.hash && value.equals(key.value);
+        return other instanceof Key key
+                && hash == key.hash
+                && (value == key.value || (!byIdentity && !key.byIdentity && value.equals(key.value)));
     }
 
     @Override

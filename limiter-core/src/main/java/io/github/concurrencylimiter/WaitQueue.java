@@ -124,7 +124,7 @@ final class WaitQueue {
                 paused.remove(lane);
             }
             if (lane.running == 0) {
-                lanes.remove(lane.key, lane);
+                lanes.remove(lane.key.itself(), lane);
             }
         } else if (lane.hasRoom() && !lane.paused) {
             lane.rank = rankOf(head);

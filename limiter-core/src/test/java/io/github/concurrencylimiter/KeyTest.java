@@ -4,6 +4,7 @@ import static io.github.concurrencylimiter.Limiters.hold;
 import static io.github.concurrencylimiter.Limiters.limiter;
 import static io.github.concurrencylimiter.Outcomes.rejectionOf;
 import static io.github.concurrencylimiter.Outcomes.resultOf;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -13,6 +14,8 @@ import io.github.concurrencylimiter.Rejection.Reason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -157,6 +160,71 @@ class KeyTest {
             assertThat(Outcomes.failureOf(other.acquireAsync())).isInstanceOf(UnsupportedOperationException.class);
         }
 
+        Leaks.assertNone(limiter);
+    }
+
+    /** Such as entities, whose hash is often constant, and which cannot be read once their session has closed. */
+    @Test
+    void keysThatCanNoLongerBeComparedStillReturnTheirPermits() {
+        AtomicBoolean detached = new AtomicBoolean();
+        record Entity(int id, AtomicBoolean detached) {
+            @Override
+            public boolean equals(Object other) {
+                if (detached.get()) {
+                    throw new IllegalStateException("no session");
+                }
+                return other instanceof Entity entity && id == entity.id;
+            }
+
+            @Override
+            public int hashCode() {
+                return 0;
+            }
+        }
+        ConcurrencyLimiter limiter = limiter(20, 0).maxConcurrentPerKey(1).build();
+        List<Permit> held = IntStream.range(0, 20)
+                .mapToObj(id -> limiter.forKey(new Entity(id, detached)).acquire())
+                .toList();
+
+        detached.set(true);
+        held.forEach(Permit::close);
+
+        // A key that had stayed behind would be compared with this one.
+        Leaks.assertRoomFor(1, limiter.forKey(new Entity(0, detached)));
+        Leaks.assertNone(limiter);
+    }
+
+    @Test
+    void whileOneTenantFloodsAllOfAnothersCallsAreAdmitted() {
+        ConcurrencyLimiter limiter = limiter(4, 4).maxConcurrentPerKey(2).build();
+        CompletableFuture<Boolean> slowWork = new CompletableFuture<>();
+        Limiter noisy = limiter.forKey("noisy");
+        List<Caller<Boolean>> flood = IntStream.range(0, 3)
+                .mapToObj(unused -> Caller.start(() -> {
+                    while (!slowWork.isDone()) {
+                        noisy.callAsync(() -> slowWork, rejection -> completedFuture(false))
+                                .getNow(false);
+                    }
+                    return true;
+                }))
+                .toList();
+        try {
+            Leaks.eventually().until(() -> limiter.stats().rejected() > 0);
+            long rejectedBefore = limiter.stats().rejected();
+
+            int calls = 0;
+            while (calls++ < 10_000 || limiter.stats().rejected() < rejectedBefore + 10_000) {
+                assertThat(limiter.forKey("quiet").callAsync(() -> completedFuture(true)))
+                        .isCompletedWithValue(true);
+            }
+
+            LimiterStats stats = limiter.stats();
+            assertThat(List.of(stats.running(), stats.waiting())).containsExactly(2, 2);
+            assertThat(stats.rejected(Reason.FULL)).isZero();
+        } finally {
+            slowWork.complete(true);
+        }
+        flood.forEach(Caller::get);
         Leaks.assertNone(limiter);
     }
 
