@@ -258,6 +258,23 @@
       </build>
     </profile>
 
+    <!-- The long variants of the proofs. See docs/testing.md. -->
+    <profile>
+      <id>long</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <long>true</long>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Compares the API with the jars in the folder that -Dbaseline names. Run it through .ci/compatibility. -->
     <profile>
       <id>compatibility</id>

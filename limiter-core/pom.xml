@@ -14,8 +14,9 @@
 
   <properties>
     <module.name>io.github.concurrencylimiter</module.name>
-    <!-- Races and allocation show only under the optimising compiler. -->
-    <argLine>-XX:+UseSerialGC</argLine>
+    <!-- Races and allocation show only under the optimising compiler. Lincheck reads the JDK's lambdas. -->
+    <argLine>-XX:+UseSerialGC --add-opens java.base/java.util=ALL-UNNAMED -Dlincheck.logLevel=ERROR</argLine>
+    <jcstress.version>0.16</jcstress.version>
   </properties>
 
   <dependencies>
@@ -39,12 +40,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.openjdk.jol</groupId>
-      <artifactId>jol-core</artifactId>
-      <version>0.17</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>
       <version>1.9.3</version>
@@ -59,8 +54,31 @@
     <dependency>
       <groupId>org.openjdk.jcstress</groupId>
       <artifactId>jcstress-core</artifactId>
-      <version>0.16</version>
+      <version>${jcstress.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- Generates the runners of the jcstress cases. -->
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jcstress</groupId>
+                  <artifactId>jcstress-core</artifactId>
+                  <version>${jcstress.version}</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

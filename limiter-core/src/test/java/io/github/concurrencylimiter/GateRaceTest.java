@@ -1,0 +1,90 @@
+package io.github.concurrencylimiter;
+
+import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jetbrains.kotlinx.lincheck.Actor;
+import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
+import org.jetbrains.lincheck.datastructures.IntGen;
+import org.jetbrains.lincheck.datastructures.ManagedStrategyGuarantee.MethodBuilder;
+import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
+import org.jetbrains.lincheck.datastructures.Operation;
+import org.jetbrains.lincheck.datastructures.Param;
+import org.jetbrains.lincheck.datastructures.StringGen;
+import org.jetbrains.lincheck.datastructures.Validate;
+import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
+import org.junit.jupiter.api.Test;
+
+/** Has Lincheck repeat each of the {@link Races} with other thread switches each time. */
+class GateRaceTest {
+
+    /** One test for all, since each check costs seconds of instrumentation. A failure names its race. */
+    @Test
+    void noInterleavingBreaksARule() throws NoSuchMethodException {
+        ModelCheckingOptions options = new ModelCheckingOptions()
+                .iterations(0)
+                .invocationsPerIteration(Effort.of(300, 10_000))
+                .verifier(EpsilonVerifier.class)
+                .minimizeFailedScenario(false)
+                // Lincheck lets a timed park return at once, so a waiter looks like a spin.
+                .loopIterationsBeforeThreadSwitch(2)
+                // A switch inside these shows nothing new: they are immutable, or run only under the gate's lock.
+                .addGuarantee(classes(Settings.class, GateSpec.class, KeyShare.class, Rejection.class, Lane.class)
+                        .allMethods()
+                        .ignore())
+                .addGuarantee(classes(WaitQueue.class)
+                        .methods("size", "next", "oldest", "remove", "addRunning", "refresh")
+                        .ignore());
+        String only = System.getProperty("race");
+        for (Races race : only == null ? List.of(Races.values()) : List.of(Races.valueOf(only))) {
+            options.addCustomScenario(scenarioOf(race));
+        }
+
+        options.check(Stage.class);
+    }
+
+    private static MethodBuilder classes(Class<?>... classes) {
+        return forClasses(Stream.of(classes).map(Class::getName).toArray(String[]::new));
+    }
+
+    private static ExecutionScenario scenarioOf(Races race) throws NoSuchMethodException {
+        return new ExecutionScenario(
+                List.of(new Actor(Stage.class.getMethod("setUp", String.class), List.of(race.name()))),
+                List.of(List.of(thread(0)), List.of(thread(1))),
+                List.of(),
+                new Actor(Stage.class.getMethod("check"), List.of()));
+    }
+
+    private static Actor thread(int index) throws NoSuchMethodException {
+        return new Actor(Stage.class.getMethod("run", int.class), List.of(index));
+    }
+
+    /** To Lincheck an operation's exception is only a result, so it is kept for the check. */
+    public static final class Stage {
+        private Race race;
+        private Throwable failure;
+
+        @Operation
+        public void setUp(@Param(gen = StringGen.class) String name) {
+            race = Races.valueOf(name).setUp.get();
+        }
+
+        @Operation
+        public void run(@Param(gen = IntGen.class) int index) {
+            try {
+                race.threads.get(index).run();
+            } catch (RuntimeException | AssertionError thrown) {
+                failure = thrown;
+            }
+        }
+
+        @Validate
+        public void check() {
+            if (failure != null) {
+                throw new AssertionError(failure);
+            }
+            race.check.run();
+        }
+    }
+}
