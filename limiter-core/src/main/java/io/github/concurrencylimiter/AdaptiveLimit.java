@@ -34,7 +34,7 @@ final class AdaptiveLimit {
 
     private Latencies base = new Latencies();
     private boolean baseWasProbed;
-    private SampleWindow window = new SampleWindow(Long.MAX_VALUE);
+    private SampleWindow window = new SampleWindow(Long.MAX_VALUE, base);
     private SampleWindow lastWindow = window;
 
     /** Zero between probes. */
@@ -102,13 +102,13 @@ final class AdaptiveLimit {
         if (window.isComplete(now)) {
             SampleWindow earlier = lastWindow;
             lastWindow = window;
-            window = new SampleWindow(now);
+            window = new SampleWindow(now, lastWindow.latencies);
             if (lastWindow.allFailed()) {
                 backOff(now);
             } else if (probeLimit > 0) {
                 judgeProbe(now, earlier);
             } else {
-                steer(now);
+                steer(now, earlier);
             }
         }
         if (probeLimit == 0 && now >= nextProbe) {
@@ -126,17 +126,17 @@ final class AdaptiveLimit {
         resumeSteering(now);
     }
 
-    private void steer(long now) {
+    private void steer(long now, SampleWindow earlier) {
         Latencies seen = lastWindow.latencies;
-        if (base.count() == 0 || seen.slowerThan(base) < -seen.chanceAgainst(base)) {
+        if (base.count() == 0 || (beatsBase(seen) && beatsBase(earlier.latencies))) {
             base = seen;
             scheduleProbe(now, probePeriod / 4);
         }
         // More is allowed at a small limit, which evens out the shares of limiters with one backend.
-        double allowed = 0.1 + 0.2 / Math.sqrt(limit);
+        double allowed = 0.06 + 0.15 / Math.sqrt(limit);
         double slowdown = seen.slowerThan(base);
         if (slowdown < allowed) {
-            streak = slowdown < allowed / 2 ? Math.max(0, streak) + 1 : 0;
+            streak = Math.max(0, streak) + (slowdown < allowed / 2 ? 1 : 0);
             stepUp(GAIN * Math.min(allowed, allowed - slowdown));
             return;
         }
@@ -152,6 +152,10 @@ final class AdaptiveLimit {
         if (streak <= -3 || (reached && limit < 0.6 * highestSinceProbe)) {
             startProbe(now);
         }
+    }
+
+    private boolean beatsBase(Latencies seen) {
+        return seen.slowerThan(base) < -seen.chanceAgainst(base);
     }
 
     private void stepUp(double step) {
@@ -173,7 +177,7 @@ final class AdaptiveLimit {
         probeLimit = Math.max(min, (int) (Math.min(probeLimit, lastWindow.meanRunning()) / divisor + 0.25));
         probeStart = now;
         // Until the earlier calls have gone, the first new ones to finish are the short ones.
-        window = new SampleWindow(now + (long) (2 * seen.turnoverNanos()));
+        window = new SampleWindow(now + (long) (2 * seen.turnoverNanos()), seen);
     }
 
     private void judgeProbe(long now, SampleWindow earlier) {
@@ -201,7 +205,7 @@ final class AdaptiveLimit {
         probeLimit = 0;
         streak = 0;
         highestSinceProbe = limit;
-        window = new SampleWindow(now);
+        window = new SampleWindow(now, lastWindow.latencies);
         scheduleProbe(now, probePeriod);
     }
 

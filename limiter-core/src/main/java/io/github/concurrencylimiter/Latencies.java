@@ -47,25 +47,19 @@ final class Latencies {
         return count == 0 ? 0 : Math.min(sumOfSquares / sum, 10 * meanNanos());
     }
 
-    /** The standard error of the geometric mean, as a logarithm. */
-    double noise() {
-        return Math.sqrt(Math.max(0, logSumOfSquares / count - logMean() * logMean()) / count);
-    }
-
-    /** How much slower the typical call is than the other set's. */
-    double typicallySlowerThan(Latencies other) {
-        return logMean() - other.logMean();
+    double logVariance() {
+        return count == 0 ? 0 : Math.max(0, logSumOfSquares / count - logMean() * logMean());
     }
 
     /** How much slower these calls are than the others, by whichever mean is worse. */
     double slowerThan(Latencies other) {
         double doubt = 2 * Math.sqrt(squaredErrorOfMean() + other.squaredErrorOfMean());
-        return Math.max(typicallySlowerThan(other), Math.log(meanNanos() / other.meanNanos()) - doubt);
+        return Math.max(logMean() - other.logMean(), Math.log(meanNanos() / other.meanNanos()) - doubt);
     }
 
     /** The difference from the other set that chance alone can explain. */
     double chanceAgainst(Latencies other) {
-        return 0.02 + 3 * Math.hypot(noise(), other.noise());
+        return 0.02 + 3 * Math.sqrt(logVariance() / count + other.logVariance() / other.count);
     }
 
     private double logMean() {

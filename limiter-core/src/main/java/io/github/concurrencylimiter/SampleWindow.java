@@ -13,13 +13,18 @@ final class SampleWindow {
 
     final Latencies latencies = new Latencies();
     private final long start;
+    private final Latencies previous;
     private boolean anySucceeded;
     private long totalRunning;
     private int peakRunning;
 
-    /** It ignores calls that end before its start. */
-    SampleWindow(long start) {
+    /**
+     * It ignores calls that end before its start. The previous calls have a say in its length, or a run of quick calls
+     * would pass for a precise result before the slow ones among them had ended.
+     */
+    SampleWindow(long start, Latencies previous) {
         this.start = start;
+        this.previous = previous;
     }
 
     void add(long now, long nanos, int running, boolean failed) {
@@ -33,10 +38,13 @@ final class SampleWindow {
 
     boolean isComplete(long now) {
         long age = now - start;
-        if (latencies.count() < FEWEST_CALLS || age < Math.max(SHORTEST_NANOS, latencies.turnoverNanos())) {
+        double turnover = Math.max(latencies.turnoverNanos(), previous.turnoverNanos());
+        if (latencies.count() < FEWEST_CALLS || age < Math.max(SHORTEST_NANOS, turnover)) {
             return false;
         }
-        return age >= LONG_NANOS || (latencies.count() >= ENOUGH_CALLS && latencies.noise() <= ENOUGH_PRECISION);
+        double variance = Math.max(latencies.logVariance(), previous.logVariance());
+        return age >= LONG_NANOS
+                || latencies.count() >= Math.max(ENOUGH_CALLS, variance / (ENOUGH_PRECISION * ENOUGH_PRECISION));
     }
 
     boolean allFailed() {
