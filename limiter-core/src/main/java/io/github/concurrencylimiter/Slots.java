@@ -22,6 +22,7 @@ final class Slots {
     private static final AtomicLongFieldUpdater<Slots> EXITS = AtomicLongFieldUpdater.newUpdater(Slots.class, "exits");
     private static final long GUARD = 1;
     private static final long ONE_ENTRY = 2;
+    private static final int PAUSES_AFTER_A_LOST_RACE = 4;
 
     private final long stopsNewcomers;
     private volatile long entries;
@@ -55,6 +56,14 @@ final class Slots {
             if (ENTRIES.compareAndSet(this, seen, seen + ONE_ENTRY)) {
                 return true;
             }
+            backOff();
+        }
+    }
+
+    /** Lets the winner finish with the cache line. Taking it straight back slows both sides. */
+    private static void backOff() {
+        for (int pause = 0; pause < PAUSES_AFTER_A_LOST_RACE; pause++) {
+            Thread.onSpinWait();
         }
     }
 
