@@ -35,8 +35,8 @@ final class BlockingWaiter extends Waiter {
     private void parkUntilDecided(Gate gate, long mostNanos) {
         long start = System.nanoTime();
         boolean interrupted = false;
-        // Without a deadline it only awaits the permit store's answer, which comes in bounded time.
-        boolean hasDeadline = mayWait;
+        // A call that may not wait only awaits the permit store's answer, which comes in bounded time.
+        boolean hasDeadline = mayWait && mostNanos < Long.MAX_VALUE;
         while (!isDecided()) {
             long remaining = mostNanos - (System.nanoTime() - start);
             if (Thread.interrupted()) {

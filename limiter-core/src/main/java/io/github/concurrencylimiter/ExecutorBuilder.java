@@ -78,7 +78,8 @@ final class ExecutorBuilder implements LimitedExecutor.Builder {
         }
         Gate gate = new Gate(
                 GateSpec.firstInFirstOut(checks.name(), policy == SaturationPolicy.DISCARD_OLDEST),
-                Settings.fixed(maxConcurrent, queueSize, Settings.FOREVER));
+                Settings.fixed(maxConcurrent, queueSize, Settings.FOREVER),
+                new YieldingLock());
         Room room = policy == SaturationPolicy.BLOCK
                 ? new Room(gate, blockTimeout == null ? Settings.FOREVER : blockTimeout)
                 : null;

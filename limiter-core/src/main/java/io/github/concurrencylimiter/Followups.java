@@ -23,6 +23,10 @@ final class Followups {
         lastSteps = with(lastSteps, step);
     }
 
+    boolean isEmpty() {
+        return steps == null && lastSteps == null;
+    }
+
     void run() {
         for (Runnable step = next(); step != null; step = next()) {
             runLogged(step);

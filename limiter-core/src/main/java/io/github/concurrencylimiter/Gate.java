@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * The one way in and out for every kind of call: blocking, async, keyed, adaptive, shared, and an executor's tasks.
  *
  * <p>While nobody waits, a plain call (no key, on a fixed and local limit) only touches {@link Slots}. All else becomes a
- * {@link Waiter}, and is decided by {@link Admissions} under the lock. Every locked section ends in {@link #unlock},
- * which restores the invariant: if anyone waits, the slots' guard is up and no free permit could be used. Waking comes
+ * {@link Waiter}, and is decided by {@link Admissions} under the lock. Every locked section ends in {@link
+ * #restoreInvariant}: if anyone waits, the slots' guard is up and no free permit could be used. Waking comes
  * after the lock.
  *
  * <p>An unfair gate relaxes that in one way. A release only nudges the next blocked thread, which restores the
@@ -31,10 +31,18 @@ final class Gate {
     private final Admissions admissions;
 
     // Not a monitor, which would pin virtual threads on JDK 21.
-    private final ReentrantLock lock = new ReentrantLock();
+    private final ReentrantLock lock;
     private volatile @Nullable Waiter nudged;
 
+    /** Why the last task was rejected, while the queue is as full as it was then. Any later decision clears it. */
+    private volatile @Nullable Rejection standing;
+
     Gate(GateSpec spec, Settings settings) {
+        this(spec, settings, new ReentrantLock());
+    }
+
+    Gate(GateSpec spec, Settings settings, ReentrantLock lock) {
+        this.lock = lock;
         this.name = spec.name();
         this.fixedAndLocal = spec.adaptive() == null && spec.store() == null;
         this.unfair = spec.order() == QueueOrder.UNFAIR;
@@ -102,6 +110,37 @@ final class Gate {
     boolean enter(Waiter waiter) {
         decide(after -> admissions.arrive(waiter, after));
         return !waiter.needsWaking && !waiter.wasQueued;
+    }
+
+    /** As {@link #enter}, for an executor's task. A rejection by a full queue stands for {@link #tryRejectTask}. */
+    boolean enterTask(Waiter task) {
+        Followups after = new Followups();
+        lock.lock();
+        try {
+            admissions.arrive(task, after);
+            restoreInvariant(after);
+            Rejection rejection = task.rejection();
+            // With the guard up, no permit comes back without a decision.
+            if (rejection != null && after.isEmpty() && slots.isGuarded()) {
+                standing = rejection;
+            }
+        } finally {
+            lock.unlock();
+        }
+        after.run();
+        return !task.needsWaking && !task.wasQueued;
+    }
+
+    /** As {@link #tryReject}. It keeps a producer who outruns the workers away from the lock that they need. */
+    @Nullable
+    Rejection tryRejectTask() {
+        Rejection rejection = standing;
+        if (rejection == null) {
+            return tryReject(true);
+        }
+        counters.countRejected(rejection.reason());
+        listeners.report(rejection);
+        return rejection;
     }
 
     /** Returns the permit of a plain call. */
@@ -282,18 +321,25 @@ final class Gate {
 
     private void unlock(Followups after) {
         try {
-            Waiter waking = nudged;
-            if (waking != null && waking.isDecided()) {
-                nudged = null;
-                waking = null;
-            }
-            if (waking == null && admissions.needsGuard()) {
-                slots.setGuarded(true);
-                admissions.serveWaiters(after);
-            }
-            slots.setGuarded(waking == null && admissions.needsGuard());
+            restoreInvariant(after);
         } finally {
             lock.unlock();
         }
+    }
+
+    private void restoreInvariant(Followups after) {
+        if (standing != null) {
+            standing = null;
+        }
+        Waiter waking = nudged;
+        if (waking != null && waking.isDecided()) {
+            nudged = null;
+            waking = null;
+        }
+        if (waking == null && admissions.needsGuard()) {
+            slots.setGuarded(true);
+            admissions.serveWaiters(after);
+        }
+        slots.setGuarded(waking == null && admissions.needsGuard());
     }
 }

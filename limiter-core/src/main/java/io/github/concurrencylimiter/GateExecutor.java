@@ -55,9 +55,9 @@ final class GateExecutor implements LimitedExecutor {
             workers.startNew(task);
             return;
         }
-        Rejection rejection = room == null ? gate.tryReject(true) : null;
+        Rejection rejection = room == null ? gate.tryRejectTask() : null;
         if (rejection == null) {
-            if (!gate.enter(task)) {
+            if (!gate.enterTask(task)) {
                 task.withdrawWhenDone();
                 return;
             }

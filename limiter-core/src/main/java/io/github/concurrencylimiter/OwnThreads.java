@@ -3,16 +3,19 @@ package io.github.concurrencylimiter;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An executor's own threads. One starts only when none is idle, ends after an idle second, and there are never more
+ * An executor's own threads. One starts only when none is free, ends after an idle second, and there are never more
  * than the highest limit so far. No {@code ThreadPoolExecutor} does all three.
  *
- * <p>Every job comes with a permit. So when all threads exist and none is idle, one has given its permit back and is on
- * its way here, and the job can be left for it.
+ * <p>Every job comes with a permit, so none waits here for another to end. Each has a free thread, or one that has
+ * given its permit back and is on its way here.
+ *
+ * <p>Waking a thread costs more than a short task, so only one is being woken at a time, and always one while there are
+ * jobs and sleepers. If it leaves jobs behind, it wakes the next.
  */
 final class OwnThreads {
 
@@ -21,11 +24,13 @@ final class OwnThreads {
     private final String name;
     private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
     private final AtomicLong everStarted = new AtomicLong();
-    private volatile boolean closed;
 
-    private final ReentrantLock lock = new ReentrantLock();
-    private final ArrayDeque<OwnThread> idle = new ArrayDeque<>();
-    private final ArrayDeque<Runnable> leftForReturning = new ArrayDeque<>();
+    // All that follow are written under the lock.
+    private final Lock lock = new YieldingLock();
+    private final ArrayDeque<Runnable> jobs = new ArrayDeque<>();
+    private final ArrayDeque<Thread> asleep = new ArrayDeque<>();
+    private volatile @Nullable Thread waking;
+    private volatile boolean closed;
     private int threads;
     private int mostThreads;
 
@@ -46,25 +51,20 @@ final class OwnThreads {
 
     /** Runs a job that never throws, or throws if no thread can be started. */
     void execute(Runnable job) {
-        OwnThread resting;
+        boolean needsThread;
         lock.lock();
         try {
-            // The one that rested least, so that the others can end.
-            resting = idle.pollLast();
-            if (resting != null) {
-                resting.job = job;
-            } else if (threads < mostThreads) {
+            int free = asleep.size() + (waking == null ? 0 : 1);
+            needsThread = jobs.size() >= free && threads < mostThreads;
+            if (needsThread) {
                 threads++;
             } else {
-                leftForReturning.add(job);
-                return;
+                jobs.add(job);
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
-        if (resting != null) {
-            LockSupport.unpark(resting);
-        } else {
+        if (needsThread) {
             startThread(job);
         }
     }
@@ -74,10 +74,21 @@ final class OwnThreads {
         lock.lock();
         try {
             closed = true;
-            idle.forEach(LockSupport::unpark);
+            asleep.forEach(LockSupport::unpark);
         } finally {
             lock.unlock();
         }
+    }
+
+    private void unlock() {
+        Thread woken = null;
+        if (waking == null && !jobs.isEmpty() && !asleep.isEmpty()) {
+            // The one that slept least, so that the others can end.
+            woken = asleep.removeLast();
+            waking = woken;
+        }
+        lock.unlock();
+        LockSupport.unpark(woken);
     }
 
     private void startThread(Runnable job) {
@@ -96,7 +107,7 @@ final class OwnThreads {
 
     private final class OwnThread extends Thread {
 
-        private volatile @Nullable Runnable job;
+        private @Nullable Runnable job;
 
         @SuppressWarnings("ThreadPriorityCheck")
         OwnThread(Runnable job) {
@@ -110,49 +121,50 @@ final class OwnThreads {
 
         @Override
         public void run() {
-            while (runJob()) {
-                awaitJob();
+            while (job != null) {
+                Followups.runLogged(job);
+                takeJobOrLieDown();
+                while (job == null && sleepUntilNeeded()) {
+                    takeJobOrLieDown();
+                }
             }
         }
 
-        private boolean runJob() {
-            Runnable next = job;
-            if (next == null) {
-                return false;
-            }
-            job = null;
-            Followups.runLogged(next);
-            return true;
-        }
-
-        private void awaitJob() {
+        private void takeJobOrLieDown() {
             lock.lock();
             try {
-                job = leftForReturning.poll();
-                if (job != null) {
-                    return;
+                if (waking == this) {
+                    waking = null;
                 }
-                idle.addLast(this);
+                job = jobs.poll();
+                if (job == null) {
+                    asleep.addLast(this);
+                }
             } finally {
-                lock.unlock();
+                unlock();
             }
+        }
+
+        /** False if this thread is to end. */
+        private boolean sleepUntilNeeded() {
             long deadline = System.nanoTime() + IDLE_NANOS;
-            for (long left = IDLE_NANOS; job == null && !closed && left > 0; left = deadline - System.nanoTime()) {
+            for (long left = IDLE_NANOS; waking != this && !closed && left > 0; left = deadline - System.nanoTime()) {
                 LockSupport.parkNanos(OwnThreads.this, left);
                 // A late interrupt was meant for a task that has ended.
                 Thread.interrupted();
             }
-            if (job == null) {
-                retireUnlessChosen();
-            }
+            return waking == this || !retire();
         }
 
-        private void retireUnlessChosen() {
+        private boolean retire() {
             lock.lock();
             try {
-                if (idle.remove(this)) {
+                // A waiting job may be counting on this thread.
+                boolean retires = asleep.remove(this) && jobs.isEmpty();
+                if (retires) {
                     threads--;
                 }
+                return retires;
             } finally {
                 lock.unlock();
             }

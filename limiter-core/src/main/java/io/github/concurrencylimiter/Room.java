@@ -19,7 +19,8 @@ final class Room {
         this.tasks = tasks;
         this.submitters = new Gate(
                 GateSpec.firstInFirstOut(tasks.name(), false),
-                Settings.fixed(places(), Integer.MAX_VALUE, blockTimeout));
+                Settings.fixed(places(), Integer.MAX_VALUE, blockTimeout),
+                new YieldingLock());
     }
 
     boolean tryEnter() {

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.benchmarks;
 
+import io.github.concurrencylimiter.SaturationPolicy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,14 @@ record Target(String score, @Nullable String baseline, double atMost) {
             targets.add(withinALogarithm("QueueBenchmark.queueAnd" + end, 100_000, 10_000));
         }
         targets.add(withinALogarithm("KeyBenchmark.callBesideNoisyKey", 50_000, 5_000));
+        for (SaturationPolicy policy : SaturationPolicy.values()) {
+            String execute = "ExecutorBenchmark.execute/" + policy;
+            for (String work : List.of("/0", "/2000")) {
+                for (String pool : List.of("/JDK_ARRAY_QUEUE", "/JDK_LINKED_QUEUE")) {
+                    targets.add(new Target(execute + "/LIMITER" + work, execute + pool + work, 1 / 0.9));
+                }
+            }
+        }
         targets.add(new Target(WAITER_BYTES, null, 500));
         return targets;
     }
