@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.benchmarks.overload;
 
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
@@ -61,6 +62,10 @@ final class PhaseResult {
         return (double) settledLatency.getValueAtPercentile(50) / unloadedNanos;
     }
 
+    double medianMillis() {
+        return settledLatency.getValueAtPercentile(50) / 1e6;
+    }
+
     /** The share of calls rejected in the whole phase, its start included. */
     double rejectedShare() {
         return sum(rejected, 0, offered.length) / sum(offered, 0, offered.length);
@@ -72,6 +77,20 @@ final class PhaseResult {
         return IntStream.rangeClosed(0, offered.length - span)
                 .filter(from -> meetsTargets(from, from + span / 10) && meetsTargets(from, from + span))
                 .findFirst();
+    }
+
+    String line(String contender) {
+        OptionalInt settled = secondsToSettle();
+        return String.format(
+                Locale.ROOT,
+                "%-22s %-19s goodput %5.1f%%  median %6.2fx  p99 %7.1f ms  rejected %5.1f%%  %s",
+                contender,
+                phase.name(),
+                100 * goodput(),
+                slowdown(),
+                settledLatency.getValueAtPercentile(99) / 1e6,
+                100 * rejectedShare(),
+                settled.isPresent() ? "settled in " + settled.getAsInt() + " s" : "");
     }
 
     private boolean meetsTargets(int from, int to) {

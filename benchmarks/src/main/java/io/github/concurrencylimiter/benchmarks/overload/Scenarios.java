@@ -77,6 +77,8 @@ final class Scenarios {
             CACHE_HITS,
             LONG_PHASES);
 
+    static final List<Double> OVERLOADS = List.of(1.2, 2.0, 5.0, 10.0);
+
     static final List<Queue> QUEUES = List.of(
             Queue.newestFirst(150), Queue.fair(1000, 30_000), Queue.fair(1000, 100), Queue.fair(8, 30_000), Queue.NONE);
 
