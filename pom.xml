@@ -109,6 +109,10 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
+          <configuration>
+            <!-- Test JVMs end before the optimising compiler has earned its core. jcstress starts its own. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -266,6 +270,7 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
+              <argLine>-XX:TieredStopAtLevel=4</argLine>
               <systemPropertyVariables>
                 <long>true</long>
               </systemPropertyVariables>

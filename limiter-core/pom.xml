@@ -79,6 +79,14 @@
           </execution>
         </executions>
       </plugin>
+      <!-- A JVM for each class: Lincheck rewinds all static state that it can reach, the shared threads' included. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+          <reuseForks>false</reuseForks>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>
