@@ -13,6 +13,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
@@ -77,7 +78,7 @@ abstract class ExecutorFixture {
     /** Returns once the call is parked, which on an otherwise still executor means that it waits for a task or room. */
     static <T> Caller<T> blocked(Callable<T> call) {
         Caller<T> caller = Caller.start(call);
-        eventually().until(() -> caller.thread().getState() == Thread.State.TIMED_WAITING);
+        eventually().until(() -> LockSupport.getBlocker(caller.thread()) != null);
         return caller;
     }
 

@@ -62,7 +62,7 @@ class GateRaceTest {
 
     /** To Lincheck an operation's exception is only a result, so it is kept for the check. */
     public static final class Stage {
-        private Race race;
+        private Racing race;
         private Throwable failure;
 
         @Operation

@@ -3,43 +3,25 @@ package io.github.concurrencylimiter;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A real limiter, what each thread does to it, and what must hold afterwards. Its timer and its resume executor run
- * only when told, so that Lincheck schedules every thread there is.
+ * A race on a real limiter. Its timer and its resume executor run only when told, so that Lincheck schedules every
+ * thread there is.
  *
  * <p>Lincheck instruments all that runs, so races use JUnit's small assertions, and not AssertJ or {@link Leaks}.
  */
-final class Race {
+final class Race extends Racing {
 
     final ManualTimer timer = new ManualTimer();
     final ManualExecutor resume = new ManualExecutor();
     final ConcurrencyLimiter limiter;
 
-    List<Runnable> threads = List.of();
-    Runnable check = () -> {};
-
     private final AtomicInteger inside = new AtomicInteger();
 
     Race(ConcurrencyLimiter.Builder builder) {
         this.limiter = timer.timing(builder).resumeOn(resume).build();
-    }
-
-    Race between(Runnable one, Runnable other) {
-        threads = List.of(one, other);
-        return this;
-    }
-
-    Race then(Runnable check) {
-        this.check = check;
-        return this;
-    }
-
-    Race thenSettled(int calls) {
-        return then(() -> assertSettled(calls));
     }
 
     /** A blocking call that must be admitted, and must be the only one of its kind that runs. */

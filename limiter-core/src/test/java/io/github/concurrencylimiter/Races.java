@@ -94,13 +94,13 @@ enum Races {
     GROWING_AGAINST_ARRIVAL(() -> {
         Race race = new Race(limiter(0, 1));
         return race.between(race::callAsync, () -> race.limiter.setMaxConcurrent(1))
-                .thenSettled(1);
+                .then(() -> race.assertSettled(1));
     }),
 
     CLOSE_AGAINST_CLOSE(() -> {
         Race race = new Race(limiter(1, 0));
         Permit held = race.limiter.acquire();
-        return race.between(held::close, held::close).thenSettled(1);
+        return race.between(held::close, held::close).then(() -> race.assertSettled(1));
     }),
 
     TRY_ACQUIRE_AGAINST_A_FAIR_GRANT(() -> {
@@ -108,7 +108,7 @@ enum Races {
         Permit held = race.limiter.acquire();
         race.callAsync();
         return race.between(() -> assertFalse(race.limiter.tryAcquire().isPresent(), "overtook"), held::close)
-                .thenSettled(3);
+                .then(() -> race.assertSettled(3));
     }),
 
     UNFAIR_RELEASES_AGAINST_A_NUDGED_WAITER(() -> {
@@ -159,22 +159,46 @@ enum Races {
             race.assertSettled(1);
             assertEquals(0, permits.unreleased());
         });
+    }),
+
+    /** A refusal without the lock must not outlive the fullness that it saw. */
+    SUBMISSION_AGAINST_A_FINISHING_WORKER(() -> {
+        ExecutorRace race = new ExecutorRace(SaturationPolicy.DISCARD, 3);
+        return race.between(race::submit, race.pool::runAll).then(() -> {
+            race.assertEveryTaskEnded();
+            race.submit();
+            assertEquals(1, race.executor.stats().running(), "refused while idle");
+        });
+    }),
+
+    EVICTION_OF_A_TASK_AGAINST_ITS_WORKER(() -> {
+        ExecutorRace race = new ExecutorRace(SaturationPolicy.DISCARD_OLDEST, 2);
+        return race.between(race::submit, race.pool::runAll).then(race::assertEveryTaskEnded);
+    }),
+
+    SHUTDOWN_AGAINST_SUBMISSION(() -> {
+        ExecutorRace race = new ExecutorRace(SaturationPolicy.ABORT, 0);
+        return race.between(race::submit, race.executor::shutdown).then(() -> {
+            assertEquals(race.executor.stats().admitted() == 0, race.executor.isTerminated(), "terminated");
+            race.assertEveryTaskEnded();
+            assertTrue(race.executor.isTerminated(), "terminated");
+        });
     });
 
-    final Supplier<Race> setUp;
+    final Supplier<Racing> setUp;
 
-    Races(Supplier<Race> setUp) {
+    Races(Supplier<Racing> setUp) {
         this.setUp = setUp;
     }
 
-    private static Race twoBlockingCalls(QueueOrder order) {
+    private static Racing twoBlockingCalls(QueueOrder order) {
         Race race = new Race(limiter(1, 1).queueOrder(order));
         Runnable call = () -> race.callAlone(race.limiter);
-        return race.between(call, call).thenSettled(2);
+        return race.between(call, call).then(() -> race.assertSettled(2));
     }
 
     /** The permit must reach the call behind the interrupted one, and the flag must stay set whichever wins. */
-    private static Race interruptAgainstGrant(QueueOrder order) {
+    private static Racing interruptAgainstGrant(QueueOrder order) {
         Race race = new Race(limiter(1, 2).queueOrder(order));
         Permit held = race.limiter.acquire();
         Interruptible waiter = new Interruptible();
@@ -185,7 +209,7 @@ enum Races {
             held.close();
             race.callAlone(race.limiter);
         };
-        return race.between(() -> waiter.run(call), interruptAndRelease).thenSettled(3);
+        return race.between(() -> waiter.run(call), interruptAndRelease).then(() -> race.assertSettled(3));
     }
 
     /** Keeps an interrupt from outliving its race, since Lincheck uses its threads again. */

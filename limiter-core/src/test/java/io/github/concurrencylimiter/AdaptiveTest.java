@@ -1,0 +1,131 @@
+package io.github.concurrencylimiter;
+
+import static io.github.concurrencylimiter.Limiters.limiter;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** How the gate feeds and follows the adaptive limit. The simulation in {@code benchmarks} tests how good that is. */
+class AdaptiveTest {
+
+    private static final long MILLISECOND = 1_000_000;
+    private static final int CEILING = 200;
+    private static final int CALLS = 30_000;
+
+    private final ManualTimer time = new ManualTimer();
+
+    @Test
+    void limitFallsToWhatTheBackendServesAndRisesWithIt() {
+        ConcurrencyLimiter limiter = adaptive(0).build();
+
+        assertThat(usualLimit(limiter, limiter, 10)).isBetween(10, 14);
+        assertThat(usualLimit(limiter, limiter, 40)).isBetween(40, 50);
+        assertThat(limiter.stats().maxConcurrent()).isEqualTo(CEILING);
+        Leaks.assertIdle(limiter::stats);
+    }
+
+    @Test
+    void keyedCallsMoveItToo() {
+        ConcurrencyLimiter limiter = adaptive(0).maxConcurrentPerKey(CEILING).build();
+
+        assertThat(usualLimit(limiter, limiter.forKey("a"), 10)).isBetween(10, 14);
+    }
+
+    @Test
+    void limitStaysBetweenItsFloorAndItsCeiling() {
+        ConcurrencyLimiter limiter = adaptive(0).minConcurrent(30).build();
+
+        assertThat(limits(limiter, limiter, 2)).allMatch(limit -> limit >= 30);
+        limiter.setMaxConcurrent(50);
+        assertThat(limits(limiter, limiter, 1000)).contains(50).allMatch(limit -> limit <= 50);
+    }
+
+    @Test
+    void limitDoesNotCreepUpWhileItIsNotUsed() {
+        ConcurrencyLimiter limiter = adaptive(0).build();
+        usualLimit(limiter, limiter, 10);
+
+        for (int call = 0; call < 20_000; call++) {
+            limiter.run(() -> time.advance(10 * MILLISECOND));
+        }
+
+        assertThat(limiter.stats().limit()).isBetween(10, 14);
+    }
+
+    @Test
+    void quickFailuresOfEveryKindLeaveTheLimitAlone() {
+        ConcurrencyLimiter limiter = adaptive(0).build();
+        usualLimit(limiter, limiter, 10);
+
+        for (int call = 0; call < 1000; call++) {
+            Permit permit = limiter.acquire();
+            time.advance(MILLISECOND / 10);
+            permit.closeAsFailed();
+            assertThat(limiter.callAsync(this::failQuickly)).isCompletedExceptionally();
+            assertThatThrownBy(() -> limiter.run(() -> failQuickly().join())).hasMessageContaining("refused");
+        }
+
+        assertThat(limits(limiter, limiter, 10).subList(0, 1000)).allMatch(limit -> limit >= 10);
+    }
+
+    @Test
+    void timeInTheQueueIsNotLatency() {
+        ManualExecutor resume = new ManualExecutor();
+        ConcurrencyLimiter limiter = adaptive(100_000).resumeOn(resume).build();
+        List<CompletableFuture<String>> running = new ArrayList<>();
+        List<CompletableFuture<String>> calls = IntStream.range(0, 100_000)
+                .mapToObj(call -> limiter.callAsync(() -> {
+                    running.add(new CompletableFuture<>());
+                    return running.get(running.size() - 1);
+                }))
+                .toList();
+
+        // The last calls have waited for seconds, and the backend takes 10 ms throughout.
+        while (!running.isEmpty()) {
+            time.advance(10 * MILLISECOND);
+            running.forEach(work -> work.complete("done"));
+            running.clear();
+            resume.runAll();
+        }
+
+        assertThat(calls).allMatch(CompletableFuture::isDone);
+        assertThat(limiter.stats().limit()).isEqualTo(CEILING);
+    }
+
+    private CompletableFuture<String> failQuickly() {
+        time.advance(MILLISECOND / 10);
+        return CompletableFuture.failedFuture(new IllegalStateException("refused"));
+    }
+
+    private ConcurrencyLimiter.Builder adaptive(int queueSize) {
+        return ((LimiterBuilder) time.timing(limiter(CEILING, queueSize)))
+                .clock(time::nanoTime)
+                .adaptive(true);
+    }
+
+    private int usualLimit(ConcurrencyLimiter limiter, Limiter view, int servers) {
+        List<Integer> late = limits(limiter, view, servers).subList(CALLS / 2, CALLS);
+        return late.stream().sorted().toList().get(late.size() / 2);
+    }
+
+    /** Keeps every permit in use on a backend whose servers take 10 ms a call, and gives the limit after each call. */
+    private List<Integer> limits(ConcurrencyLimiter limiter, Limiter view, int servers) {
+        List<Integer> limits = new ArrayList<>();
+        Queue<Permit> running = new ArrayDeque<>();
+        for (int call = 0; call < CALLS; call++) {
+            running.addAll(Limiters.hold(Math.max(0, limiter.stats().limit() - running.size()), view));
+            time.advance(10 * MILLISECOND / Math.min(servers, running.size()));
+            running.remove().close();
+            limits.add(limiter.stats().limit());
+        }
+        running.forEach(Permit::closeAsFailed);
+        return limits;
+    }
+}

@@ -1,0 +1,45 @@
+package io.github.concurrencylimiter;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A race on a real executor with one worker and one place in its queue. The worker runs only when told. */
+final class ExecutorRace extends Racing {
+
+    final ManualExecutor pool = new ManualExecutor();
+    final LimitedExecutor executor;
+
+    private final AtomicInteger submitted = new AtomicInteger();
+    private final AtomicInteger ran = new AtomicInteger();
+
+    ExecutorRace(SaturationPolicy policy, int earlierTasks) {
+        executor = LimitedExecutor.builder("mail")
+                .maxConcurrent(1)
+                .queueSize(1)
+                .saturationPolicy(policy)
+                .runOn(pool)
+                .build();
+        for (int i = 0; i < earlierTasks; i++) {
+            submit();
+        }
+    }
+
+    void submit() {
+        submitted.incrementAndGet();
+        try {
+            executor.execute(ran::incrementAndGet);
+        } catch (CallRejectedException refused) {
+            assertEquals(Rejection.Reason.SHUTDOWN, refused.rejection().reason());
+        }
+    }
+
+    /** Shows that each task ran once or was counted as rejected. */
+    void assertEveryTaskEnded() {
+        pool.runAll();
+        LimiterStats stats = executor.stats();
+        assertEquals(0, stats.running() + stats.waiting(), "running and waiting");
+        assertEquals(stats.admitted(), ran.get(), "tasks run");
+        assertEquals(submitted.get(), stats.admitted() + stats.rejected(), "tasks counted");
+    }
+}
