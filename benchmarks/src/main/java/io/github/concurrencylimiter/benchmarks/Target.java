@@ -45,6 +45,9 @@ record Target(String score, @Nullable String baseline, double atMost) {
                 }
             }
         }
+        for (String pause : List.of("/0", "/200")) {
+            targets.add(new Target("RedisBenchmark.limiter" + pause, "RedisBenchmark.evalsha" + pause, 1.5));
+        }
         targets.add(new Target(WAITER_BYTES, null, 500));
         return targets;
     }
