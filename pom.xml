@@ -35,6 +35,7 @@
     <spring-boot.oldest.version>3.5.16</spring-boot.oldest.version>
     <!-- Test JVMs are short-lived. A module whose tests need the optimising compiler overrides this. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <forkCount>2</forkCount>
     <unpublished>false</unpublished>
     <maven.install.skip>${unpublished}</maven.install.skip>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
@@ -109,10 +110,6 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
-          <configuration>
-            <!-- Test JVMs end before the optimising compiler has earned its core. jcstress starts its own. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
-          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -270,7 +267,6 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <argLine>-XX:TieredStopAtLevel=4</argLine>
               <systemPropertyVariables>
                 <long>true</long>
               </systemPropertyVariables>

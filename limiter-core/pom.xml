@@ -14,8 +14,8 @@
 
   <properties>
     <module.name>io.github.concurrencylimiter</module.name>
-    <!-- Races and allocation show only under the optimising compiler. Lincheck reads the JDK's lambdas. -->
-    <argLine>-XX:+UseSerialGC --add-opens java.base/java.util=ALL-UNNAMED -Dlincheck.logLevel=ERROR</argLine>
+    <!-- Races and allocation show only under the optimising compiler. -->
+    <argLine>-XX:+UseSerialGC</argLine>
     <jcstress.version>0.16</jcstress.version>
   </properties>
 
@@ -78,14 +78,6 @@
             </configuration>
           </execution>
         </executions>
-      </plugin>
-      <!-- A JVM for each class: Lincheck rewinds all static state that it can reach, the shared threads' included. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-          <reuseForks>false</reuseForks>
-        </configuration>
       </plugin>
     </plugins>
   </build>

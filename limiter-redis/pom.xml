@@ -16,6 +16,8 @@
     <module.name>io.github.concurrencylimiter.redis</module.name>
     <!-- Builds on the oldest Lettuce. -Dspring-boot.version=... runs the tests on a newer one. -->
     <spring-boot.version>${spring-boot.oldest.version}</spring-boot.version>
+    <!-- These tests already run side by side, in one JVM. -->
+    <forkCount>1</forkCount>
   </properties>
 
   <dependencies>

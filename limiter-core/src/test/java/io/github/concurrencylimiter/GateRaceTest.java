@@ -1,7 +1,10 @@
 package io.github.concurrencylimiter;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jetbrains.kotlinx.lincheck.Actor;
@@ -15,16 +18,35 @@ import org.jetbrains.lincheck.datastructures.StringGen;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Has Lincheck repeat each of the {@link Races} with other thread switches each time. */
 class GateRaceTest {
 
-    /** One test for all, since each check costs seconds of instrumentation. A failure names its race. */
+    private static final String ALL = "all";
+    private static final String PASSED = "No schedule broke a rule.";
+
+    /** In a JVM of its own, since Lincheck rewinds all the static state that it can reach, our shared threads' too. */
     @Test
-    void noInterleavingBreaksARule() throws NoSuchMethodException {
+    void noInterleavingBreaksARule(@TempDir Path folder) throws Exception {
+        String output = ChildJvm.run(
+                folder,
+                Duration.ofMinutes(Effort.of(10, 120)),
+                // Lincheck reads the JDK's lambdas.
+                "--add-opens=java.base/java.util=ALL-UNNAMED",
+                "-Dlincheck.logLevel=ERROR",
+                GateRaceTest.class.getName(),
+                Effort.of("300", "10000"),
+                System.getProperty("race", ALL));
+
+        assertThat(output).contains(PASSED);
+    }
+
+    /** One check for all, since each costs seconds of instrumentation. A failure names its race. */
+    public static void main(String[] arguments) throws NoSuchMethodException {
         ModelCheckingOptions options = new ModelCheckingOptions()
                 .iterations(0)
-                .invocationsPerIteration(Effort.of(300, 10_000))
+                .invocationsPerIteration(Integer.parseInt(arguments[0]))
                 .verifier(EpsilonVerifier.class)
                 .minimizeFailedScenario(false)
                 // Lincheck lets a timed park return at once, so a waiter looks like a spin.
@@ -36,12 +58,13 @@ class GateRaceTest {
                 .addGuarantee(classes(WaitQueue.class)
                         .methods("size", "next", "oldest", "remove", "addRunning", "refresh")
                         .ignore());
-        String only = System.getProperty("race");
-        for (Races race : only == null ? List.of(Races.values()) : List.of(Races.valueOf(only))) {
+        String only = arguments[1];
+        for (Races race : only.equals(ALL) ? List.of(Races.values()) : List.of(Races.valueOf(only))) {
             options.addCustomScenario(scenarioOf(race));
         }
 
         options.check(Stage.class);
+        System.out.println(PASSED);
     }
 
     private static MethodBuilder classes(Class<?>... classes) {
