@@ -10,7 +10,7 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.pool.AbstractChannelPoolHandler;
-import io.netty.channel.pool.SimpleChannelPool;
+import io.netty.channel.pool.FixedChannelPool;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
@@ -34,11 +34,14 @@ import java.util.function.Supplier;
 @SuppressWarnings("FutureReturnValueIgnored") // A request that fails is never answered, and so is missing from goodput.
 final class LoopbackHttp implements AutoCloseable {
 
+    /** More than any guard and the backend hold. Without a bound, a stall opens sockets until there are none left. */
+    private static final int MOST_CONNECTIONS = 1500;
+
     private static final AttributeKey<Consumer<Boolean>> CALLER = AttributeKey.valueOf("caller");
 
     private final EventLoopGroup serverLoop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     private final EventLoopGroup clientLoop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-    private final SimpleChannelPool connections;
+    private final FixedChannelPool connections;
 
     /** The service gives whether to answer 200 or 503. */
     LoopbackHttp(Supplier<CompletableFuture<Boolean>> service) {
@@ -58,12 +61,13 @@ final class LoopbackHttp implements AutoCloseable {
                 .group(clientLoop)
                 .channel(NioSocketChannel.class)
                 .remoteAddress(server.localAddress());
-        connections = new SimpleChannelPool(client, new AbstractChannelPoolHandler() {
+        AbstractChannelPoolHandler pipelines = new AbstractChannelPoolHandler() {
             @Override
             public void channelCreated(Channel channel) {
                 channel.pipeline().addLast(new HttpClientCodec(), new Responses());
             }
-        });
+        };
+        connections = new FixedChannelPool(client, pipelines, MOST_CONNECTIONS);
     }
 
     /** Sends at once, on a new connection if all are busy. The caller hears whether the answer was 200. */
