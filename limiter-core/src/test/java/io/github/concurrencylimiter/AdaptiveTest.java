@@ -64,7 +64,7 @@ class AdaptiveTest {
         ConcurrencyLimiter limiter = adaptive(0).build();
         usualLimit(limiter, limiter, 10);
 
-        for (int call = 0; call < 1000; call++) {
+        for (int call = 0; call < 10_000; call++) {
             Permit permit = limiter.acquire();
             time.advance(MILLISECOND / 10);
             permit.closeAsFailed();
@@ -72,7 +72,9 @@ class AdaptiveTest {
             assertThatThrownBy(() -> limiter.run(() -> failQuickly().join())).hasMessageContaining("refused");
         }
 
-        assertThat(limits(limiter, limiter, 10).subList(0, 1000)).allMatch(limit -> limit >= 10);
+        // A routine probe halves the limit. After a base that was dragged down, it would fall much further.
+        assertThat(limits(limiter, limiter, 10).stream().min(Integer::compare).orElseThrow())
+                .isGreaterThanOrEqualTo(5);
     }
 
     @Test

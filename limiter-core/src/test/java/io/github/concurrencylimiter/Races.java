@@ -168,6 +168,8 @@ enum Races {
             race.assertEveryTaskEnded();
             race.submit();
             assertEquals(1, race.executor.stats().running(), "refused while idle");
+            race.submit();
+            assertEquals(1, race.executor.stats().waiting(), "refused with room in the queue");
         });
     }),
 
