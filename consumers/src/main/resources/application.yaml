@@ -4,8 +4,7 @@ concurrency-limiter:
   instances:
     order-service: { max-concurrent: 5, queue-size: 1, queue-timeout: 1h }   # the environment overrides two of these
     reports: { max-concurrent: 2, max-concurrent-per-key: 1 }
-    # Boot 3 and 4 bind these two kinds of empty entry differently.
-    edge: {}
+    edge:
     vendor:
   executors:
     mail: { max-concurrent: 1 }

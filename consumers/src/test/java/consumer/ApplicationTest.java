@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -14,6 +15,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.SpringBootVersion;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.task.TaskRejectedException;
 
 class ApplicationTest extends RunningConsumer {
@@ -53,6 +55,23 @@ class ApplicationTest extends RunningConsumer {
         assertThat(orderLimiter.stats().maxConcurrent()).isEqualTo(1);
         assertThat(orderLimiter.stats().queueTimeout()).isEqualTo(Duration.ofMillis(20));
         assertThat(limiters.get("edge").stats().maxConcurrent()).isEqualTo(1);
+    }
+
+    @Test
+    void entryOfEmptyBracesInheritsOnBoot4AndStopsTheStartOnBoot3() {
+        if (SpringBootVersion.getVersion().startsWith("3.")) {
+            assertThatThrownBy(ApplicationTest::startWithEmptyBraces)
+                    .hasStackTraceContaining("'spare', which is not configured");
+        } else {
+            try (ConfigurableApplicationContext started = startWithEmptyBraces()) {
+                ConcurrencyLimiter spare = started.getBean(LimiterRegistry.class).get("spare");
+                assertThat(spare.stats().maxConcurrent()).isEqualTo(1);
+            }
+        }
+    }
+
+    private static ConfigurableApplicationContext startWithEmptyBraces() {
+        return SpringApplication.run(ConsumerApplication.class, "--spring.profiles.active=braces");
     }
 
     @Test
