@@ -109,7 +109,7 @@ final class Gate {
      */
     boolean enter(Waiter waiter) {
         decide(after -> admissions.arrive(waiter, after));
-        return !waiter.needsWaking && !waiter.wasQueued;
+        return wasDecidedAtOnce(waiter);
     }
 
     /** As {@link #enter}, for an executor's task. A rejection by a full queue stands for {@link #tryRejectTask}. */
@@ -128,7 +128,11 @@ final class Gate {
             lock.unlock();
         }
         after.run();
-        return !task.needsWaking && !task.wasQueued;
+        return wasDecidedAtOnce(task);
+    }
+
+    private static boolean wasDecidedAtOnce(Waiter waiter) {
+        return !waiter.needsWaking && !waiter.wasQueued;
     }
 
     /** As {@link #tryReject}. It keeps a producer who outruns the workers away from the lock that they need. */
