@@ -70,7 +70,7 @@ final class LoopbackHttp implements AutoCloseable {
         connections = new FixedChannelPool(client, pipelines, MOST_CONNECTIONS);
     }
 
-    /** Sends at once, on a new connection if all are busy. The caller hears whether the answer was 200. */
+    /** Sends as soon as the pool has a connection. The caller hears whether the answer was 200. */
     void get(Consumer<Boolean> caller) {
         clientLoop.execute(() -> connections.acquire().addListener(acquired -> {
             Channel channel = (Channel) acquired.sync().getNow();
