@@ -251,9 +251,9 @@
             <version>3.12.0</version>
             <configuration>
               <skip>${unpublished}</skip>
-              <!-- Of the packages under .spring, only .test and the types that users implement are API. -->
+              <!-- Of the packages under .spring, only .test, the refusal writers and the two client types are API. -->
               <sourceFileExcludes>
-                <exclude>%regex[.*/spring/(?!test/)[a-z]+/(?!\w+RefusalWriter\.java).*]</exclude>
+                <exclude>%regex[.*/spring/(?!test/)[a-z]+/(?!(\w+RefusalWriter|LimiterRequestInterceptor|LimiterExchangeFilter)\.java).*]</exclude>
               </sourceFileExcludes>
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterListener;
+import io.github.concurrencylimiter.spring.client.LimiterExchangeFilter;
+import io.github.concurrencylimiter.spring.client.LimiterRequestInterceptor;
 import io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter;
 import io.github.concurrencylimiter.spring.web.ServletRefusalWriter;
 import java.io.IOException;
@@ -21,6 +23,9 @@ import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
 class ReleasedApiTest {
 
     private static final Path RELEASED = Path.of("released-api.txt");
+    /** Released lines that were given up on purpose. The changelog has the upgrade step of each. */
+    private static final Path REMOVED = Path.of("removed-api.txt");
+
     private static final Path TODAY = Path.of("target", "api.txt");
 
     /** Without their sub-packages. */
@@ -39,6 +44,10 @@ class ReleasedApiTest {
             ServletRefusalWriter.class,
             ReactiveRefusalWriter.class);
 
+    /** Their package also has public types that only the wiring uses. */
+    private static final Set<Class<?>> CLIENT_TYPES =
+            Set.of(LimiterRequestInterceptor.class, LimiterExchangeFilter.class);
+
     @Test
     void everythingThatWasReleasedIsStillThere() throws Exception {
         List<String> today = apiTypes().stream()
@@ -52,11 +61,12 @@ class ReleasedApiTest {
                 .isNotEmpty()
                 .filteredOn(line -> !today.contains(line))
                 .as("lines of %s that %s lacks; each would break a user's program", RELEASED, TODAY)
-                .isEmpty();
+                .containsExactlyInAnyOrderElementsOf(Files.readAllLines(REMOVED));
     }
 
     private static Set<Class<?>> apiTypes() throws IOException, ClassNotFoundException {
         Set<Class<?>> types = new HashSet<>(IMPLEMENTED_BY_USERS);
+        types.addAll(CLIENT_TYPES);
         for (String name : API_PACKAGES) {
             String pattern = "classpath*:" + name.replace('.', '/') + "/*.class";
             for (Resource file : new PathMatchingResourcePatternResolver().getResources(pattern)) {
