@@ -24,7 +24,7 @@
     <module>limiter-spring-boot-starter</module>
     <module>limiter-spring-boot-test</module>
     <module>sample-app</module>
-    <module>manual-tests</module>
+    <module>docs-tests</module>
     <module>benchmarks</module>
   </modules>
 

@@ -1,11 +1,11 @@
-package io.github.concurrencylimiter.manual;
+package io.github.concurrencylimiter.docs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.source.tree.ClassTree;
-import io.github.concurrencylimiter.manual.Page.Block;
-import io.github.concurrencylimiter.manual.Page.Kind;
+import io.github.concurrencylimiter.docs.Page.Block;
+import io.github.concurrencylimiter.docs.Page.Kind;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,7 +27,7 @@ final class Program {
     private static final String GIVEN_IMPORT = "import static " + PACKAGE + ".Given.*;";
     private static final String CHECK_IMPORTS = "import static org.assertj.core.api.Assertions.*;"
             + "import static io.github.concurrencylimiter.fixtures.Eventually.eventually;"
-            + "import static io.github.concurrencylimiter.manual.Checks.*;"
+            + "import static io.github.concurrencylimiter.docs.Checks.*;"
             + "import io.github.concurrencylimiter.*;"
             + "import io.github.concurrencylimiter.spring.LimiterRegistry;"
             + "import java.util.concurrent.*;";

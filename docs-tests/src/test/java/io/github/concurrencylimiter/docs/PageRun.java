@@ -1,11 +1,11 @@
-package io.github.concurrencylimiter.manual;
+package io.github.concurrencylimiter.docs;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder.request;
 
 import io.github.concurrencylimiter.LimiterStats;
-import io.github.concurrencylimiter.manual.Page.Kind;
+import io.github.concurrencylimiter.docs.Page.Kind;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;

@@ -9,11 +9,11 @@
     <version>0.1.0</version>
   </parent>
 
-  <artifactId>manual-tests</artifactId>
+  <artifactId>docs-tests</artifactId>
   <description>Holds the product to its manual and to the API of its last release. Never published.</description>
 
   <properties>
-    <module.name>io.github.concurrencylimiter.manual</module.name>
+    <module.name>io.github.concurrencylimiter.docs</module.name>
     <unpublished>true</unpublished>
     <forkCount>1</forkCount>
   </properties>

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.manual;
+package io.github.concurrencylimiter.docs;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.manual;
+package io.github.concurrencylimiter.docs;
 
 import static java.util.Objects.requireNonNull;
 

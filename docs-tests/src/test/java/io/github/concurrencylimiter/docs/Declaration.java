@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.manual;
+package io.github.concurrencylimiter.docs;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
@@ -7,7 +7,7 @@ import com.sun.source.tree.VariableTree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.SourcePositions;
 import com.sun.source.util.Trees;
-import io.github.concurrencylimiter.manual.Page.Block;
+import io.github.concurrencylimiter.docs.Page.Block;
 import java.io.IOException;
 import java.net.URI;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.manual;
+package io.github.concurrencylimiter.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
