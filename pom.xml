@@ -36,6 +36,7 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- Published poms name this Boot's versions, so that a resolver that takes the highest keeps the application's. -->
     <spring-boot.oldest.version>3.5.16</spring-boot.oldest.version>
+    <other-boot>Boot3</other-boot>
     <resilience4j.version>2.4.0</resilience4j.version>
     <!-- Test JVMs are short-lived. A module whose tests need the optimising compiler overrides this. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -132,6 +133,9 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
+            <testExcludes>
+              <exclude>**/*${other-boot}*.java</exclude>
+            </testExcludes>
           </configuration>
         </plugin>
       </plugins>
@@ -274,6 +278,20 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- -Dboot-3 moves the build to the oldest Boot. Test classes with Boot3 or Boot4 in their names run only on that one. -->
+    <profile>
+      <id>boot-3</id>
+      <activation>
+        <property>
+          <name>boot-3</name>
+        </property>
+      </activation>
+      <properties>
+        <spring-boot.version>${spring-boot.oldest.version}</spring-boot.version>
+        <other-boot>Boot4</other-boot>
+      </properties>
     </profile>
 
     <!-- Also runs the tests that are too slow for every build. -->

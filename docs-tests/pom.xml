@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>docs-tests</artifactId>
-  <description>Holds the product to its manual and to the API of its last release. Never published.</description>
+  <description>Holds the product to its manual, to the API of its last release and to its modules' boundaries. Never published.</description>
 
   <properties>
     <module.name>io.github.concurrencylimiter.docs</module.name>
@@ -42,6 +42,13 @@
     <dependency>
       <groupId>io.github.concurrencylimiter</groupId>
       <artifactId>limiter-spring-boot-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
 

@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>io.github.concurrencylimiter.spring</module.name>
+    <spring-cloud-context.version>5.1.0</spring-cloud-context.version>
+    <kotlin.version>2.4.21</kotlin.version>
   </properties>
 
   <dependencies>
@@ -91,7 +93,7 @@
     <dependency>
       <groupId>org.springframework.cloud</groupId>
       <artifactId>spring-cloud-context</artifactId>
-      <version>5.1.0</version>
+      <version>${spring-cloud-context.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -101,22 +103,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-webmvc</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webflux</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-restclient</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-webclient</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -167,18 +154,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- For its connection details alone. With Spring Data, every test application would look for a Redis. -->
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-data-redis</artifactId>
-      <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.1</version>
@@ -204,6 +179,63 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>boot-4</id>
+      <activation>
+        <property>
+          <name>!boot-3</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-webmvc</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-restclient</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-webclient</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <!-- For its connection details alone. With Spring Data, every test application would look for a Redis. -->
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-data-redis</artifactId>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>boot-3</id>
+      <activation>
+        <property>
+          <name>boot-3</name>
+        </property>
+      </activation>
+      <properties>
+        <spring-cloud-context.version>4.3.0</spring-cloud-context.version>
+        <kotlin.version>1.9.25</kotlin.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- The tests of coroutines. Kotlin's compiler is large and slow, so -Dquick leaves them out. -->
     <profile>
       <id>kotlin</id>
@@ -217,7 +249,7 @@
           <plugin>
             <groupId>org.jetbrains.kotlin</groupId>
             <artifactId>kotlin-maven-plugin</artifactId>
-            <version>2.4.21</version>
+            <version>${kotlin.version}</version>
             <executions>
               <execution>
                 <goals>

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import io.github.concurrencylimiter.fixtures.RedisServer;
 import io.github.concurrencylimiter.docs.Page.Kind;
+import io.github.concurrencylimiter.fixtures.RedisServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
