@@ -23,9 +23,6 @@
     <module>limiter-spring-boot-autoconfigure</module>
     <module>limiter-spring-boot-starter</module>
     <module>limiter-spring-boot-test</module>
-    <module>sample-app</module>
-    <module>docs-tests</module>
-    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -278,6 +275,21 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- These modules are written for the newest Boot alone. -->
+    <profile>
+      <id>boot-4</id>
+      <activation>
+        <property>
+          <name>!boot-3</name>
+        </property>
+      </activation>
+      <modules>
+        <module>sample-app</module>
+        <module>docs-tests</module>
+        <module>benchmarks</module>
+      </modules>
     </profile>
 
     <!-- -Dboot-3 moves the build to the oldest Boot. Test classes with Boot3 or Boot4 in their names run only on that one. -->
