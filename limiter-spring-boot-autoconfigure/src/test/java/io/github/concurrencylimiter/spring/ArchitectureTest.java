@@ -50,12 +50,13 @@ class ArchitectureTest {
                 "client",
                 "endpoint",
                 "executors",
-                "limiters",
+                "registry",
                 "metrics",
                 "redis",
                 "web",
-                "configuration",
-                "support"
+                "settings",
+                "reactive",
+                "diagnostics"
             })
     void concernKnowsNoOtherConcernAndNotTheWiring(String concern) {
         String own = SPRING + "." + concern;
@@ -64,7 +65,12 @@ class ArchitectureTest {
                 .resideInAPackage(own)
                 .should()
                 .onlyDependOnClassesThat(resideOutsideOfPackage(SPRING + ".*")
-                        .or(resideInAnyPackage(own, SPRING + ".configuration", SPRING + ".support")))
+                        .or(resideInAnyPackage(
+                                own,
+                                SPRING + ".settings",
+                                SPRING + ".registry",
+                                SPRING + ".diagnostics",
+                                SPRING + ".reactive")))
                 .check(PUBLISHED);
     }
 

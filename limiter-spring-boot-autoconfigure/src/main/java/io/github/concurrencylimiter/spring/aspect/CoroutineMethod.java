@@ -2,7 +2,7 @@ package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
-import io.github.concurrencylimiter.spring.support.ReactivePermit;
+import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import java.util.concurrent.CancellationException;
 import kotlinx.coroutines.Job;
 import org.aopalliance.intercept.MethodInvocation;

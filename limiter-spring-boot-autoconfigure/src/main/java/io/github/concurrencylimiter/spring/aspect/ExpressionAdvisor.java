@@ -2,9 +2,9 @@ package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.spring.aspect.Declaration.Options;
 import io.github.concurrencylimiter.spring.aspect.Declaration.Origin;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.Views;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
@@ -20,9 +20,9 @@ final class FallbackChecks {
     private final FallbackMatch match;
     private final Declaration declaration;
     private final Method fallback;
-    private final StartupWarnings warnings;
+    private final StartupMistakes warnings;
 
-    FallbackChecks(FallbackMatch match, StartupWarnings warnings) {
+    FallbackChecks(FallbackMatch match, StartupMistakes warnings) {
         this.match = match;
         this.declaration = match.declaration();
         this.fallback = match.method();
@@ -38,7 +38,7 @@ final class FallbackChecks {
         checkExceptions();
         checkTypeArguments();
         if (AnnotatedElementUtils.hasAnnotation(fallback, ConcurrencyLimited.class)) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     describe("has a @ConcurrencyLimited of its own. That has no effect when it runs as the fallback"),
                     "Remove that annotation. To limit what the fallback does, have it call a limited method of another"
                             + " bean.");
@@ -61,7 +61,7 @@ final class FallbackChecks {
             if (isFullyKnown(wanted) && isFullyKnown(returned) && !wanted.isAssignableFrom(returned)) {
                 throw unfit(problem, action);
             }
-            warnings.warn(describe(problem + ", so a rejection may end in a ClassCastException"), action);
+            warnings.refuseIfStrict(describe(problem + ", so a rejection may end in a ClassCastException"), action);
         }
     }
 
@@ -101,7 +101,7 @@ final class FallbackChecks {
     private void checkTypeArguments() {
         IntStream.range(0, match.copied()).filter(match::typeArgumentsConflict).forEach(index -> {
             String given = JavaTypes.shortName(match.given(index));
-            warnings.warn(
+            warnings.refuseIfStrict(
                     describe("takes " + JavaTypes.shortName(match.taken(index)) + " and is given " + given
                             + ", so a rejection may end in a ClassCastException"),
                     "Make it take " + given + ".");

@@ -2,8 +2,8 @@ package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Rejection;
-import io.github.concurrencylimiter.spring.support.LimiterNames;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
 import java.io.Serializable;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.aspect;
 
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
@@ -28,12 +28,12 @@ final class LateResults {
     private LateResults() {}
 
     /** Checks a method that holds its permit until it returns. */
-    static void check(Declaration declaration, StartupWarnings warnings) {
+    static void check(Declaration declaration, StartupMistakes warnings) {
         ResolvableType returned = declaration.returnType();
         ResolvableType entity = supertypeNamed(returned, HTTP_ENTITY);
         ResolvableType result = entity == null ? returned : entity.getGeneric();
         if (LATE_TYPES.stream().anyMatch(name -> supertypeNamed(result, name) != null)) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     declaration.where() + " returns " + JavaTypes.shortName(returned)
                             + ", whose work goes on after the method has returned its permit, and so is not limited.",
                     "Limit its route under concurrency-limiter.web.routes, which holds a permit until the response has"
@@ -42,10 +42,10 @@ final class LateResults {
     }
 
     /** Spring turns such a flow into a publisher, which does not tell when a cancelled flow has ended. */
-    static void checkSuspendingFlow(Declaration declaration, StartupWarnings warnings) {
+    static void checkSuspendingFlow(Declaration declaration, StartupMistakes warnings) {
         if (KotlinDetector.isSuspendingFunction(declaration.method())
                 && declaration.returnType().toClass().getName().equals(ReturnTypes.KOTLIN_FLOW)) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     declaration.where() + " suspends and returns a Flow, so a flow that is cancelled returns its permit"
                             + " before it has ended.",
                     "Remove suspend, and move the suspending calls into flow { }.");

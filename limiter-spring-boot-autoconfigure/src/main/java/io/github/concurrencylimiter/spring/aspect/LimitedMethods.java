@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex.LimitedMethod;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -79,8 +79,8 @@ final class LimitedMethods {
         return beans.getBean(LimiterCatalog.class).requireForMethod(name, usedBy);
     }
 
-    StartupWarnings warnings() {
-        return beans.getBean(StartupWarnings.class);
+    StartupMistakes warnings() {
+        return beans.getBean(StartupMistakes.class);
     }
 
     private @Nullable Fallback fallbackOf(Declaration declaration) {

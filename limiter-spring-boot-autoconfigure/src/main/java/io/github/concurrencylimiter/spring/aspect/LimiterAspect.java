@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.spring.aspect;
 
-import io.github.concurrencylimiter.spring.configuration.AdviceSettings;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex.LimitedMethod;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
+import io.github.concurrencylimiter.spring.settings.AdviceSettings;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

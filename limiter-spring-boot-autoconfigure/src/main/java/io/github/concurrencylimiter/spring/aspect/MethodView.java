@@ -2,9 +2,9 @@ package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.SettingText;
-import io.github.concurrencylimiter.spring.support.Views;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.settings.SettingText;
 import java.time.Duration;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;

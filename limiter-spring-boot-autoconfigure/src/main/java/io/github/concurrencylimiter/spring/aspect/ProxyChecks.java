@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.spring.aspect.Declaration.Origin;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;

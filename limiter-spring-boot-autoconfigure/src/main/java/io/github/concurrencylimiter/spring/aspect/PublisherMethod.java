@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.aspect;
 
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.support.ReactivePermit;
+import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import org.aopalliance.intercept.MethodInvocation;
 import org.reactivestreams.Publisher;
 import org.springframework.core.task.TaskDecorator;

@@ -218,7 +218,7 @@ final class SelfCalls {
     private void warn(Path path, Declaration called) {
         String limiter = limiterOf(called).name();
         limited.warnings()
-                .warn(
+                .refuseIfStrict(
                         path.place() + " calls " + called.where() + " on the same bean. That call goes round the proxy,"
                                 + " so the limiter '" + limiter + "' does not limit it.",
                         called.origin() == Origin.POINTCUT

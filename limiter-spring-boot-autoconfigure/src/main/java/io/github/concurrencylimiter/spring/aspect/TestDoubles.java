@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.aspect;
 
-import io.github.concurrencylimiter.spring.support.TestSlice;
+import io.github.concurrencylimiter.spring.diagnostics.TestSlice;
 import java.lang.reflect.Method;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.configuration.AdviceSettings;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.configuration.SettingsReader;
-import io.github.concurrencylimiter.spring.limiters.ConfiguredLimiters;
-import io.github.concurrencylimiter.spring.limiters.LateSettings;
-import io.github.concurrencylimiter.spring.limiters.StartupLog;
-import io.github.concurrencylimiter.spring.support.ClusterStores;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.SettingOrigins;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.ClusterStores;
+import io.github.concurrencylimiter.spring.registry.ConfiguredLimiters;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.StartupLog;
+import io.github.concurrencylimiter.spring.settings.AdviceSettings;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.settings.LateSettings;
+import io.github.concurrencylimiter.spring.settings.SettingOrigins;
+import io.github.concurrencylimiter.spring.settings.SettingsReader;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -50,13 +50,13 @@ public final class ConcurrencyLimiterAutoConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    StartupWarnings concurrencyLimiterStartupWarnings(ConcurrencyLimiterProperties properties) {
-        return new StartupWarnings(properties.strict());
+    StartupMistakes concurrencyLimiterStartupMistakes(ConcurrencyLimiterProperties properties) {
+        return new StartupMistakes(properties.strict());
     }
 
     @Bean
     LateSettings concurrencyLimiterLateSettings(
-            ObjectProvider<AdviceSettings> advice, ConcurrencyLimiterProperties properties, StartupWarnings warnings) {
+            ObjectProvider<AdviceSettings> advice, ConcurrencyLimiterProperties properties, StartupMistakes warnings) {
         return new LateSettings(advice, properties, warnings);
     }
 

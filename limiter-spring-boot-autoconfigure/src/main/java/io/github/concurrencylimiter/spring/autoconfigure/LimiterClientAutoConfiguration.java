@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
 import io.github.concurrencylimiter.spring.client.ClientConfiguration;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Import;

@@ -2,7 +2,7 @@ package io.github.concurrencylimiter.spring.autoconfigure;
 
 import io.github.concurrencylimiter.spring.endpoint.ChangeRequestAdvisor;
 import io.github.concurrencylimiter.spring.endpoint.LimitersEndpoint;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

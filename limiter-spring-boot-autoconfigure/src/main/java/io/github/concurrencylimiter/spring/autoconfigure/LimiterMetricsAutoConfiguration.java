@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
 import io.github.concurrencylimiter.spring.metrics.LimiterMeters;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

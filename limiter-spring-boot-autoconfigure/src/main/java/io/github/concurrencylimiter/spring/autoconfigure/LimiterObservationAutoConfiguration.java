@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
 import io.github.concurrencylimiter.spring.metrics.ObservationEvents;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.micrometer.observation.ObservationRegistry;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;

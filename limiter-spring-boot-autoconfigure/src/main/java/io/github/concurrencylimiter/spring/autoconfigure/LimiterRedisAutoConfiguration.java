@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
 import io.github.concurrencylimiter.redis.RedisPermits;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
 import io.github.concurrencylimiter.spring.redis.RedisClusterStores;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;

@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.limiters.SettingsRefresh;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.SettingsRefresh;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.core.Ordered;

@@ -1,9 +1,9 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.limiters.UnusedShares;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.UnusedShares;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -16,7 +16,7 @@ public final class UnusedSharesAutoConfiguration {
 
     @Bean
     UnusedShares concurrencyLimiterUnusedShares(
-            ConcurrencyLimiterProperties properties, ConfigurableListableBeanFactory beans, StartupWarnings warnings) {
+            ConcurrencyLimiterProperties properties, ConfigurableListableBeanFactory beans, StartupMistakes warnings) {
         return new UnusedShares(properties, beans, warnings);
     }
 }

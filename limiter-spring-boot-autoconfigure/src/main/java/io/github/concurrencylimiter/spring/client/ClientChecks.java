@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.spring.client;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex.LimitedMethod;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -15,7 +15,7 @@ record ClientChecks(
         ClientTable table,
         BootBuilders builders,
         ObjectProvider<LimitedMethodIndex> methods,
-        StartupWarnings warnings)
+        StartupMistakes warnings)
         implements SmartInitializingSingleton {
 
     @Override
@@ -46,16 +46,16 @@ record ClientChecks(
                 + method.description();
         String action = "Give the method a limiter of its own, or leave the limit to the client alone.";
         if (!method.blocking()) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     both + ", which is asynchronous. Such a request from that method needs a second permit, so the"
                             + " method can wait for itself.",
                     action);
         } else if (entry.limit().perHost()) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     both + ". Such a request from that method uses the method's permit, so per-host does not count it.",
                     action);
         } else if (isAdaptive(entry)) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     both + ". Such a request from that method uses the method's permit, so the adaptive limit does"
                             + " not learn from an answer of 429 or 503.",
                     action);

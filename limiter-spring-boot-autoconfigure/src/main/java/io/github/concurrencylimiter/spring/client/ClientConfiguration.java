@@ -1,9 +1,9 @@
 package io.github.concurrencylimiter.spring.client;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -37,7 +37,7 @@ public final class ClientConfiguration {
             ClientTable table,
             BootBuilders builders,
             ObjectProvider<LimitedMethodIndex> methods,
-            StartupWarnings warnings) {
+            StartupMistakes warnings) {
         return new ClientChecks(properties, table, builders, methods, warnings);
     }
 }

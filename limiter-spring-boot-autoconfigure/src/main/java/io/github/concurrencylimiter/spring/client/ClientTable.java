@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.spring.client;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.Views;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;

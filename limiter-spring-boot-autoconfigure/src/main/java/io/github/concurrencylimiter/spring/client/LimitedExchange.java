@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.client;
 
 import io.github.concurrencylimiter.CallRejectedException;
-import io.github.concurrencylimiter.spring.support.OutboundRejection;
-import io.github.concurrencylimiter.spring.support.ReactivePermit;
+import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
+import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

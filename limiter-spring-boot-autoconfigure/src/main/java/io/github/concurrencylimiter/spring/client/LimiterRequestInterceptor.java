@@ -2,7 +2,7 @@ package io.github.concurrencylimiter.spring.client;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.support.OutboundRejection;
+import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import java.io.IOException;
 import java.net.URI;
 import java.util.HashSet;

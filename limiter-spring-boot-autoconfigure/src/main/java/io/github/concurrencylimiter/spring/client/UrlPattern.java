@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.client;
 
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.PathPatterns;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.PathPatterns;
 import java.net.URI;
 import java.util.List;
 import java.util.Locale;

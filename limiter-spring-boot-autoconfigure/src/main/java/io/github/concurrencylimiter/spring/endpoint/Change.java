@@ -2,8 +2,8 @@ package io.github.concurrencylimiter.spring.endpoint;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
-import io.github.concurrencylimiter.spring.support.CatalogEntry;
-import io.github.concurrencylimiter.spring.support.SettingText;
+import io.github.concurrencylimiter.spring.registry.CatalogEntry;
+import io.github.concurrencylimiter.spring.settings.SettingText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.endpoint;
 
-import io.github.concurrencylimiter.spring.support.LimiterNames;
-import io.github.concurrencylimiter.spring.support.SettingText;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
+import io.github.concurrencylimiter.spring.settings.SettingText;
 import java.util.Map;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;

@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.endpoint;
 
-import io.github.concurrencylimiter.spring.support.CatalogEntry;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.LimiterNames;
+import io.github.concurrencylimiter.spring.registry.CatalogEntry;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.executors;
 
 import io.github.concurrencylimiter.LimitedExecutor;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.List;
 import java.util.Optional;
 import org.springframework.beans.factory.FactoryBean;

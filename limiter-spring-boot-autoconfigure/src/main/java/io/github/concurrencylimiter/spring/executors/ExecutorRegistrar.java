@@ -1,11 +1,11 @@
 package io.github.concurrencylimiter.spring.executors;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.configuration.SettingsReader;
-import io.github.concurrencylimiter.spring.support.BootBinding;
-import io.github.concurrencylimiter.spring.support.LimiterNames;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.settings.BootBinding;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
+import io.github.concurrencylimiter.spring.settings.SettingsReader;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -61,8 +61,8 @@ public final class ExecutorRegistrar
                 .flatMap(properties -> properties.executors().keySet().stream())
                 .filter(name -> !defined.contains(LimiterNames.canonical(name)))
                 .forEach(
-                        name -> context.getBean(StartupWarnings.class)
-                                .warn(
+                        name -> context.getBean(StartupMistakes.class)
+                                .refuseIfStrict(
                                         "concurrency-limiter.executors." + name + " was set too late to become a bean.",
                                         "Name it in a source that exists before beans are made, such as a file or a variable."));
     }

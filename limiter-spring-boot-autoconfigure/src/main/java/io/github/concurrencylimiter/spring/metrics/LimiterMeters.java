@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.metrics;
 
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.github.concurrencylimiter.spring.metrics;
 
 import io.github.concurrencylimiter.LimiterListener;
 import io.github.concurrencylimiter.Rejection;
-import io.github.concurrencylimiter.spring.support.SubscriberObservation;
+import io.github.concurrencylimiter.spring.reactive.SubscriberObservation;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import java.time.Duration;

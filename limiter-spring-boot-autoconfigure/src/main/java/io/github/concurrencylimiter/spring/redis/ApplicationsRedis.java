@@ -4,7 +4,7 @@ import static io.github.concurrencylimiter.spring.redis.DataRedisSettings.PREFIX
 import static io.github.concurrencylimiter.spring.redis.RedisAddress.withCredentials;
 import static java.util.Objects.requireNonNull;
 
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.lettuce.core.RedisURI;
 import java.util.List;
 import java.util.Objects;

@@ -2,10 +2,9 @@ package io.github.concurrencylimiter.spring.redis;
 
 import io.github.concurrencylimiter.redis.RedisPermits;
 import io.github.concurrencylimiter.spi.PermitStore;
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.ClusterStores;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.ShutdownOrder;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.registry.ClusterStores;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.cluster.RedisClusterClient;

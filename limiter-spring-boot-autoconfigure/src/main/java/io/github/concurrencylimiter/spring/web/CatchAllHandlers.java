@@ -3,9 +3,9 @@ package io.github.concurrencylimiter.spring.web;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.github.concurrencylimiter.CallRejectedException;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex;
-import io.github.concurrencylimiter.spring.support.LimitedMethodIndex.LimitedMethod;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.ArrayDeque;
@@ -144,8 +144,8 @@ final class CatchAllHandlers implements SmartInitializingSingleton {
 
     private void warn(Method handler, LimitedMethod method) {
         String owner = handler.getDeclaringClass().getSimpleName();
-        beans.getBean(StartupWarnings.class)
-                .warn(
+        beans.getBean(StartupMistakes.class)
+                .refuseIfStrict(
                         "The catch-all @ExceptionHandler " + owner + "." + handler.getName() + " also takes the"
                                 + " rejections of " + method.description() + ", which has no fallback. Callers get"
                                 + " its answer and not 503, and no refusal is logged.",

@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.web;
 
-import io.github.concurrencylimiter.spring.support.PathPatterns;
+import io.github.concurrencylimiter.spring.settings.PathPatterns;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.web;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
@@ -22,7 +22,7 @@ public final class ReactiveEdgeConfiguration {
             ConcurrencyLimiterProperties properties,
             ObjectProvider<LimiterCatalog> catalog,
             ObjectProvider<ActuatorPaths> actuator,
-            StartupWarnings warnings,
+            StartupMistakes warnings,
             Environment environment) {
         RouteWarnings review = new RouteWarnings(environment, warnings);
         return new RouteTable(

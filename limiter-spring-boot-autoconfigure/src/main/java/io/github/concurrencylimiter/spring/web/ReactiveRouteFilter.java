@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.support.ReactivePermit;
+import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import java.net.InetSocketAddress;
 import java.security.Principal;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Rejection;
-import io.github.concurrencylimiter.spring.support.OutboundRejection;
+import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;

@@ -2,9 +2,9 @@ package io.github.concurrencylimiter.spring.web;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.concurrencylimiter.spring.support.LimiterNames;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
-import io.github.concurrencylimiter.spring.support.SettingText;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
+import io.github.concurrencylimiter.spring.settings.SettingText;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;

@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.web;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,13 +1,13 @@
 package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import java.util.List;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 
 /** Warns of routes that are legal, but probably do not do what was meant. */
-record RouteWarnings(Environment environment, StartupWarnings warnings) {
+record RouteWarnings(Environment environment, StartupMistakes warnings) {
 
     private static final String TOMCAT_THREADS = "server.tomcat.threads.max";
     private static final int DEFAULT_TOMCAT_THREADS = 200;
@@ -17,7 +17,7 @@ record RouteWarnings(Environment environment, StartupWarnings warnings) {
         String prefix = StringUtils.trimTrailingCharacter(environment.getProperty(prefixSetting, ""), '/');
         for (Route route : routes) {
             if (!prefix.isEmpty() && (route.pattern().getPatternString() + "/").startsWith(prefix + "/")) {
-                warnings.warn(
+                warnings.refuseIfStrict(
                         route + " starts with " + prefixSetting + ", but routes are relative to it. It limits " + prefix
                                 + route.pattern().getPatternString() + ".",
                         "Remove " + prefix + " from the route's path.");
@@ -39,7 +39,7 @@ record RouteWarnings(Environment environment, StartupWarnings warnings) {
                 .mapToLong(stats -> (long) stats.maxConcurrent() + stats.queueSize())
                 .sum();
         if (requests >= threads) {
-            warnings.warn(
+            warnings.refuseIfStrict(
                     "concurrency-limiter.web.routes let " + requests + " requests run or wait, and Tomcat has "
                             + threads
                             + " threads. When they are all taken, nothing else is answered, not even a health check.",

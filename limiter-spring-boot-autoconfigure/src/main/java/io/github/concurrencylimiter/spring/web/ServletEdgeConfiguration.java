@@ -1,8 +1,8 @@
 package io.github.concurrencylimiter.spring.web;
 
-import io.github.concurrencylimiter.spring.configuration.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
-import io.github.concurrencylimiter.spring.support.StartupWarnings;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -24,7 +24,7 @@ public final class ServletEdgeConfiguration {
             ConcurrencyLimiterProperties properties,
             ObjectProvider<LimiterCatalog> catalog,
             ObjectProvider<ActuatorPaths> actuator,
-            StartupWarnings warnings,
+            StartupMistakes warnings,
             ApplicationContext context) {
         Environment environment = context.getEnvironment();
         String dispatcherPath = environment.getProperty("spring.mvc.servlet.path", "");

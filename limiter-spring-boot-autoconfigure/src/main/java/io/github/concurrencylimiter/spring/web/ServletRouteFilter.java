@@ -2,7 +2,7 @@ package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.support.PathPatterns;
+import io.github.concurrencylimiter.spring.settings.PathPatterns;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;

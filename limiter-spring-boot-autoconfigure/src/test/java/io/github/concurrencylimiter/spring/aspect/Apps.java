@@ -14,7 +14,7 @@ import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -11,7 +11,7 @@ import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.reactivex.rxjava3.core.Single;
 import java.io.IOException;
 import java.util.List;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

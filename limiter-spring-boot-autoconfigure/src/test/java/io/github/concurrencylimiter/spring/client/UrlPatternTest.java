@@ -3,7 +3,7 @@ package io.github.concurrencylimiter.spring.client;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.net.URI;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

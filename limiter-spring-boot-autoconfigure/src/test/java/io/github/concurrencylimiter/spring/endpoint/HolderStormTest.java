@@ -9,7 +9,7 @@ import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.fixtures.Eventually;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.RunningApplication;
-import io.github.concurrencylimiter.spring.support.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;

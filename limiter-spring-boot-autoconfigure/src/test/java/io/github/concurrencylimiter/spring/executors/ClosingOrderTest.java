@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterExecutorsAutoConfiguration;
-import io.github.concurrencylimiter.spring.support.ShutdownOrder;
+import io.github.concurrencylimiter.spring.redis.ShutdownOrder;
 import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -8,7 +8,7 @@ import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoC
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterClientAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterWebAutoConfiguration;
-import io.github.concurrencylimiter.spring.support.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.test;
 
-import io.github.concurrencylimiter.spring.support.TestSlice;
+import io.github.concurrencylimiter.spring.diagnostics.TestSlice;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Bean;
 

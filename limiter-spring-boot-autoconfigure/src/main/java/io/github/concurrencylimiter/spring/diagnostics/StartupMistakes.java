@@ -1,0 +1,65 @@
+package io.github.concurrencylimiter.spring.diagnostics;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.context.SmartLifecycle;
+
+/**
+ * Gathers the mistakes that checks find, and stops the start with all of them: after the singletons exist, and before
+ * a server takes requests. One that comes to light later, as in a lazy bean, is thrown at once.
+ *
+ * <p>A description says where the mistake is and what is wrong, with settings spelt as in YAML. An action says how to
+ * mend it.
+ */
+public final class StartupMistakes implements SmartLifecycle {
+
+    private static final Log LOG = LogFactory.getLog("io.github.concurrencylimiter.spring.LimiterRegistry");
+
+    private final boolean strict;
+    private final Mistakes mistakes = new Mistakes();
+    private final Set<String> logged = new HashSet<>();
+    private boolean started;
+
+    public StartupMistakes(boolean strict) {
+        this.strict = strict;
+    }
+
+    /** Reports a mistake that always stops the start. */
+    public synchronized void refuse(String description, String action) {
+        if (started) {
+            throw new LimiterSetupException(description, action);
+        }
+        mistakes.add(description, action);
+    }
+
+    /** Reports the finding of a check that can be wrong. With {@code strict: false} it is only logged, once. */
+    public synchronized void refuseIfStrict(String description, String action) {
+        if (strict) {
+            refuse(description, action + " If this check is wrong, set concurrency-limiter.strict to false.");
+        } else if (logged.add(description)) {
+            LOG.warn(description + " " + action);
+        }
+    }
+
+    @Override
+    public synchronized void start() {
+        mistakes.throwIfAny();
+        started = true;
+    }
+
+    /** It stays running, so that a paused context that starts again is not checked again. */
+    @Override
+    public void stop() {}
+
+    @Override
+    public synchronized boolean isRunning() {
+        return started;
+    }
+
+    @Override
+    public int getPhase() {
+        return Integer.MIN_VALUE;
+    }
+}

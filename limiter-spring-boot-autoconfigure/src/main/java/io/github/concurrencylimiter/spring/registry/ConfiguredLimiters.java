@@ -1,0 +1,70 @@
+package io.github.concurrencylimiter.spring.registry;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Priority;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Scope;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+
+/** Builds the limiters that the settings describe. */
+public final class ConfiguredLimiters {
+
+    private ConfiguredLimiters() {}
+
+    /** Adds a limiter for each instance. The stores are asked for only if one has cluster scope. */
+    public static void addTo(
+            LimiterCatalog catalog,
+            ConcurrencyLimiterProperties properties,
+            ObjectProvider<ClusterStores> stores,
+            BeanFactory beans) {
+        properties.instances().forEach((name, instance) -> {
+            ConcurrencyLimiter.Builder builder = builder(name, instance);
+            if (instance.keyShare() != null) {
+                String setting = "concurrency-limiter.instances." + LimiterNames.asKey(name) + ".key-share";
+                builder.keyShare(new KeyShareExpression(setting, instance.keyShare(), beans));
+            }
+            if (instance.scope() == Scope.CLUSTER) {
+                ClusterStores cluster = stores.getIfAvailable(() -> {
+                    throw noRedis(name);
+                });
+                int outage = Objects.requireNonNullElse(instance.outageMaxConcurrent(), 0);
+                catalog.addConfigured(
+                        builder.permitStore(cluster.storeFor(name, outage)).build(), cluster);
+            } else {
+                catalog.addConfigured(builder.build(), null);
+            }
+        });
+    }
+
+    private static ConcurrencyLimiter.Builder builder(String name, Instance instance) {
+        ConcurrencyLimiter.Builder builder = ConcurrencyLimiter.builder(name);
+        Optional.ofNullable(instance.maxConcurrent()).ifPresent(builder::maxConcurrent);
+        Optional.ofNullable(instance.queueSize()).ifPresent(builder::queueSize);
+        Optional.ofNullable(instance.queueTimeout()).ifPresent(builder::queueTimeout);
+        Optional.ofNullable(instance.queueOrder()).ifPresent(builder::queueOrder);
+        Optional.ofNullable(instance.maxConcurrentPerKey()).ifPresent(builder::maxConcurrentPerKey);
+        Optional.ofNullable(instance.queueSizePerKey()).ifPresent(builder::queueSizePerKey);
+        Optional.ofNullable(instance.adaptive()).ifPresent(builder::adaptive);
+        Optional.ofNullable(instance.minConcurrent()).ifPresent(builder::minConcurrent);
+        Optional.ofNullable(instance.reservedForHigh()).ifPresent(permits -> builder.reserve(Priority.HIGH, permits));
+        Optional.ofNullable(instance.reservedForNormal())
+                .ifPresent(permits -> builder.reserve(Priority.NORMAL, permits));
+        Optional.ofNullable(instance.observeOnly()).ifPresent(builder::observeOnly);
+        Optional.ofNullable(instance.trackHolders()).ifPresent(builder::trackHolders);
+        Optional.ofNullable(instance.warnIfHeldFor()).ifPresent(builder::warnIfHeldFor);
+        return builder;
+    }
+
+    private static LimiterSetupException noRedis(String name) {
+        return new LimiterSetupException(
+                "The limiter '" + name + "' has scope: cluster, but the Redis module is not on the class path.",
+                "Add the dependency io.github.concurrencylimiter:limiter-redis, or set concurrency-limiter.instances."
+                        + LimiterNames.asKey(name) + ".scope to local.");
+    }
+}

@@ -1,0 +1,173 @@
+package io.github.concurrencylimiter.spring.registry;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.LimitedExecutor;
+import io.github.concurrencylimiter.spring.LimiterRegistry;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.LimiterNames;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.StringUtils;
+
+/**
+ * Every limiter and executor of the application, in one space of names.
+ *
+ * <p>Beans join as late as they can: when a name is not among the configured ones, when everything is listed, and in
+ * any case once the singletons exist. So a limiter bean may itself depend on the registry, or on a limited bean.
+ */
+public final class LimiterCatalog implements LimiterRegistry, SmartInitializingSingleton {
+
+    private final ConfigurableListableBeanFactory beans;
+
+    // These are keyed by canonical name.
+    private final ConcurrentMap<String, CatalogEntry> entries = new ConcurrentSkipListMap<>();
+    private final ConcurrentMap<String, String> firstMethods = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, String> firstRoutes = new ConcurrentHashMap<>();
+    private final ConcurrentMap<String, String> firstClients = new ConcurrentHashMap<>();
+
+    private volatile boolean complete;
+
+    /** Makes a catalog that the factory's singleton limiters and executors join, default candidates or not. */
+    public LimiterCatalog(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    /** Adds a limiter from the settings, with the stores that hold its permits if it has {@code scope: cluster}. */
+    public void addConfigured(ConcurrencyLimiter limiter, @Nullable ClusterStores cluster) {
+        add(CatalogEntry.of(limiter, settingsOf(limiter.name()), cluster));
+    }
+
+    @Override
+    public ConcurrencyLimiter get(String name) {
+        return require(name, "A call to LimiterRegistry.get");
+    }
+
+    /**
+     * The limiter of this name.
+     *
+     * @param usedBy the subject of the failure's sentence, such as {@code OrderService.place(Order)}
+     * @throws LimiterSetupException if there is none
+     */
+    public ConcurrencyLimiter require(String name, String usedBy) {
+        return find(name, ConcurrencyLimiter.class).orElseThrow(() -> unknown(name, usedBy));
+    }
+
+    /** As {@link #require}, for an annotated method or a pointcut. Fails too if a route uses the limiter. */
+    public ConcurrencyLimiter requireForMethod(String name, String method) {
+        return requireFor(firstMethods, name, method);
+    }
+
+    /** As {@link #require}, for a route. Fails too if a method or a client uses the limiter. */
+    public ConcurrencyLimiter requireForRoute(String name, String route) {
+        return requireFor(firstRoutes, name, route);
+    }
+
+    /** As {@link #require}, for calls to another service. Fails too if a route uses the limiter. */
+    public ConcurrencyLimiter requireForClient(String name, String client) {
+        return requireFor(firstClients, name, client);
+    }
+
+    @Override
+    public Collection<ConcurrencyLimiter> all() {
+        return entries().stream()
+                .map(CatalogEntry::member)
+                .filter(ConcurrencyLimiter.class::isInstance)
+                .map(ConcurrencyLimiter.class::cast)
+                .toList();
+    }
+
+    /** Every limiter and executor, in order of name. */
+    public List<CatalogEntry> entries() {
+        if (!complete) {
+            addBeans();
+        }
+        return List.copyOf(entries.values());
+    }
+
+    /** Boot never makes a bean of this interface lazy, so the settings and names are checked at every start. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        addBeans();
+        complete = true;
+    }
+
+    private ConcurrencyLimiter requireFor(ConcurrentMap<String, String> firstUsers, String name, String usedBy) {
+        ConcurrencyLimiter limiter = require(name, usedBy);
+        String key = LimiterNames.canonical(name);
+        firstUsers.putIfAbsent(key, usedBy);
+        String route = firstRoutes.get(key);
+        String inside = firstMethods.getOrDefault(key, firstClients.get(key));
+        if (route != null && inside != null) {
+            String kind = firstMethods.containsKey(key) ? "method" : "client";
+            throw new LimiterSetupException(
+                    "The limiter '" + limiter.name() + "' is used by both a route, " + route + ", and a " + kind + ", "
+                            + inside + ". A request that holds a permit would wait for itself.",
+                    "Give the route and the " + kind + " a limiter each.");
+        }
+        return limiter;
+    }
+
+    private <T> Optional<T> find(String name, Class<T> type) {
+        String key = LimiterNames.canonical(name);
+        if (!complete && !entries.containsKey(key)) {
+            addBeans();
+        }
+        return Optional.ofNullable(entries.get(key))
+                .map(CatalogEntry::member)
+                .filter(type::isInstance)
+                .map(type::cast);
+    }
+
+    private void addBeans() {
+        addBeans(ConcurrencyLimiter.class, (limiter, declaredBy) -> CatalogEntry.of(limiter, declaredBy, null));
+        addBeans(LimitedExecutor.class, CatalogEntry::of);
+    }
+
+    private <T> void addBeans(Class<T> type, BiFunction<T, String, CatalogEntry> entryOf) {
+        for (String beanName : beans.getBeanNamesForType(type, false, true)) {
+            // A factory method that returned null leaves a placeholder of another type.
+            if (!beans.isCurrentlyInCreation(beanName) && type.isInstance(beans.getBean(beanName))) {
+                CatalogEntry entry = entryOf.apply(beans.getBean(beanName, type), "the bean '" + beanName + "'");
+                // A mock in an application's test has no name.
+                if (StringUtils.hasText(entry.name())) {
+                    add(entry);
+                }
+            }
+        }
+    }
+
+    private void add(CatalogEntry entry) {
+        CatalogEntry earlier = entries.putIfAbsent(LimiterNames.canonical(entry.name()), entry);
+        if (earlier != null && !earlier.member().equals(entry.member())) {
+            throw LimiterNames.nameTaken(entry.name(), earlier.declaredBy(), entry.declaredBy());
+        }
+    }
+
+    private static String settingsOf(String name) {
+        return "concurrency-limiter.instances." + LimiterNames.asKey(name);
+    }
+
+    private LimiterSetupException unknown(String name, String usedBy) {
+        if (find(name, LimitedExecutor.class).isPresent()) {
+            return new LimiterSetupException(
+                    usedBy + " names the limiter '" + name + "', which is an executor.",
+                    "Use the executor with @Async(\"" + name + "\"), or name one of concurrency-limiter.instances.");
+        }
+        List<String> names = all().stream().map(ConcurrencyLimiter::name).toList();
+        String setting = settingsOf(name) + ".max-concurrent";
+        return new LimiterSetupException(
+                usedBy + " names the limiter '" + name + "', which is not configured.",
+                LimiterNames.nearest(name, names)
+                        .map(nearest -> "Did you mean '" + nearest + "'? Otherwise set " + setting + ".")
+                        .orElse("Set " + setting
+                                + (names.isEmpty() ? "." : ", or name one of: " + String.join(", ", names) + ".")));
+    }
+}
