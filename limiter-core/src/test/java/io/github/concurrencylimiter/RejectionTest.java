@@ -1,12 +1,13 @@
 package io.github.concurrencylimiter;
 
-import static io.github.concurrencylimiter.Limiters.hold;
-import static io.github.concurrencylimiter.Limiters.limiter;
-import static io.github.concurrencylimiter.Outcomes.rejectionOf;
+import static io.github.concurrencylimiter.testing.Limiters.hold;
+import static io.github.concurrencylimiter.testing.Limiters.limiter;
+import static io.github.concurrencylimiter.testing.Outcomes.rejectionOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.concurrencylimiter.Rejection.Reason;
+import io.github.concurrencylimiter.testing.Leaks;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;

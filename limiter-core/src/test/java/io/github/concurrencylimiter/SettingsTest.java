@@ -1,10 +1,12 @@
 package io.github.concurrencylimiter;
 
-import static io.github.concurrencylimiter.Limiters.limiter;
+import static io.github.concurrencylimiter.testing.Limiters.limiter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import io.github.concurrencylimiter.testing.InMemoryPermits;
+import io.github.concurrencylimiter.testing.Leaks;
 import java.time.Duration;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;

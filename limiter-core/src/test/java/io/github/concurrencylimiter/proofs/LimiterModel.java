@@ -1,0 +1,352 @@
+package io.github.concurrencylimiter.proofs;
+
+import static io.github.concurrencylimiter.Priority.HIGH;
+import static io.github.concurrencylimiter.Priority.LOW;
+import static io.github.concurrencylimiter.Priority.NORMAL;
+
+import io.github.concurrencylimiter.Priority;
+import io.github.concurrencylimiter.QueueOrder;
+import io.github.concurrencylimiter.Rejection.Reason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+
+/** The rules of admission, written for plainness: one list of calls, one thread, and nothing shared with the gate. */
+final class LimiterModel {
+
+    /** A call's state is one of these, or the {@link Reason} of its rejection. */
+    enum State {
+        WAITING,
+        RUNNING,
+        FINISHED,
+        CANCELLED
+    }
+
+    enum Patience {
+        WAITS,
+        NEVER_WAITS,
+        INTERRUPTED
+    }
+
+    /** What is fixed for a limiter's life. A null share or queue size per key is one that is not set. */
+    record Rules(QueueOrder order, Integer share, Integer queueSizePerKey, int forHigh, int forNormal) {}
+
+    /** The key and the longest wait may be null. */
+    record Options(String key, Priority priority, int weight, Long maxWait) {}
+
+    static final class Call {
+        final String key;
+        final Priority priority;
+        final int weight;
+        long deadline;
+        Enum<?> state = State.WAITING;
+        int permits;
+        long admittedAt;
+        boolean nested;
+        boolean tracked;
+        boolean wouldBeRejected;
+
+        Call(Options options) {
+            this.key = options.key();
+            this.priority = options.priority();
+            this.weight = options.weight();
+        }
+    }
+
+    final List<Call> calls = new ArrayList<>();
+
+    /** What the user's function would answer now. The limiter learns of it from the key's next call. */
+    final Map<Object, Integer> ownShares = new HashMap<>();
+
+    int queueSize;
+    long timeout;
+    long now;
+    int peak;
+    int wouldReject;
+
+    private final Rules rules;
+    private final Map<String, Integer> latestShares = new HashMap<>();
+
+    /** For each priority, the keys that have waiters, in the order of their turns. */
+    private final Map<Priority, List<String>> rounds = new HashMap<>();
+
+    private int limit;
+    private boolean observeOnly;
+    private boolean tracking;
+
+    LimiterModel(Rules rules) {
+        this.rules = rules;
+    }
+
+    /** A newcomer is taken for a waiter, and stays one if it can neither run nor has to be rejected. */
+    Call arrive(Options options, Patience patience) {
+        Call call = add(options);
+        long wait = options.maxWait() == null ? timeout : Math.min(timeout, options.maxWait());
+        call.deadline = now + wait;
+        if (observeOnly) {
+            observe(call);
+        } else if (call.equals(next()) && fits(call)) {
+            admit(call);
+        } else {
+            queueOrReject(call, wait <= 0 ? Patience.NEVER_WAITS : patience);
+        }
+        serveWaiters();
+        return call;
+    }
+
+    /** A nested call under another key takes only that key's share, and leaves a trace only if it is rejected. */
+    void nest(Call outer, Options options) {
+        if (options.key() == null || options.key().equals(outer.key)) {
+            return;
+        }
+        Call call = add(options);
+        call.nested = true;
+        call.permits = weightInKey(call);
+        if (observeOnly) {
+            wouldReject += overflowsKey(call, 0) ? 1 : 0;
+        } else if (!keyHasRoom(call)) {
+            end(call, Reason.KEY_FULL);
+            return;
+        }
+        end(call, State.RUNNING);
+        calls.remove(call);
+        serveWaiters();
+    }
+
+    void end(Call call, Enum<?> state) {
+        call.state = state;
+        serveWaiters();
+    }
+
+    void setLimit(int limit) {
+        this.limit = limit;
+        serveWaiters();
+    }
+
+    void setObserveOnly(boolean on) {
+        observeOnly = on;
+        if (on) {
+            all(State.WAITING).forEach(this::admit);
+            serveWaiters();
+        }
+    }
+
+    void setTracking(boolean on) {
+        tracking = on;
+        calls.forEach(call -> call.tracked &= on);
+    }
+
+    /** The waiter who times out first, or null if none does by then. */
+    Call firstDueBy(long time) {
+        return all(State.WAITING).stream()
+                .filter(call -> call.deadline <= time)
+                .min(Comparator.comparingLong(call -> call.deadline))
+                .orElse(null);
+    }
+
+    List<Call> all(Enum<?> state) {
+        return calls.stream().filter(call -> call.state == state).toList();
+    }
+
+    int running() {
+        return held(call -> !call.nested);
+    }
+
+    private Call add(Options options) {
+        String key = options.key();
+        if (key != null && rules.share() != null) {
+            latestShares.put(key, ownShares.getOrDefault(key, rules.share()));
+            serveWaiters();
+        }
+        Call call = new Call(options);
+        calls.add(call);
+        if (!round(call).contains(key)) {
+            round(call).add(key);
+        }
+        return call;
+    }
+
+    private void queueOrReject(Call call, Patience patience) {
+        List<Call> others =
+                inOrderOfService().stream().filter(other -> !other.equals(call)).toList();
+        List<Call> ofKey = others.stream().filter(other -> sameKey(other, call)).toList();
+        // The key's waiters that its share has room for wait only for the limit, and take no place in its queue.
+        long withinShare = Math.max(0, share(call) - heldByKey(call) - weightInKey(call) + 1);
+        boolean keyIsFull = share(call) == 0 || ofKey.size() >= withinShare + queueSizeOfKey(call);
+        boolean hasPlace = !keyIsFull && others.size() < queueSize;
+
+        Call evicted = null;
+        if (!hasPlace && queueSize > 0 && share(call) > 0) {
+            evicted = lastBelow(call, keyIsFull ? ofKey : others);
+            if (evicted == null && !keyIsFull) {
+                evicted = evictedByOrder(call, others);
+            }
+        }
+
+        if (patience == Patience.NEVER_WAITS || (!hasPlace && evicted == null)) {
+            call.state = keyIsFull || onlyItsKeyIsInTheWay(call, others) ? Reason.KEY_FULL : Reason.FULL;
+        } else if (patience == Patience.INTERRUPTED) {
+            call.state = Reason.INTERRUPTED;
+        } else if (evicted != null) {
+            evicted.state = Reason.EVICTED;
+        }
+    }
+
+    private static Call lastBelow(Call call, List<Call> waiters) {
+        Call last = waiters.isEmpty() ? null : waiters.get(waiters.size() - 1);
+        return last != null && last.priority.compareTo(call.priority) < 0 ? last : null;
+    }
+
+    private Call evictedByOrder(Call call, List<Call> others) {
+        List<Call> peers =
+                others.stream().filter(other -> other.priority == call.priority).toList();
+        Call last = peers.isEmpty() ? null : peers.get(peers.size() - 1);
+        if (last == null || rules.order() == QueueOrder.NEWEST_FIRST) {
+            return last;
+        }
+        // Under round-robin, whoever is served last is the newest waiter of the key with the most.
+        return rules.order() == QueueOrder.ROUND_ROBIN && countOfKey(last, peers) >= countOfKey(call, peers) + 2
+                ? last
+                : null;
+    }
+
+    private boolean onlyItsKeyIsInTheWay(Call call, List<Call> others) {
+        Call next = firstWhoseKeyHasRoom(others);
+        boolean goesFirst = next == null
+                || call.priority.compareTo(next.priority) > 0
+                || (call.priority == next.priority && rules.order() == QueueOrder.NEWEST_FIRST);
+        return goesFirst && fits(call);
+    }
+
+    /** Calls that were counted are left out, and each place in a queue is taken to be as heavy as this call. */
+    private void observe(Call call) {
+        int places = timeout == 0 ? 0 : queueSize;
+        int others = held(other -> !other.wouldBeRejected);
+        call.permits = permits(call);
+        call.wouldBeRejected = others + call.permits > usable(call) + places * call.permits
+                || overflowsKey(call, Math.min(places, queueSizeOfKey(call)));
+        wouldReject += call.wouldBeRejected ? 1 : 0;
+        admit(call);
+    }
+
+    private boolean overflowsKey(Call call, long places) {
+        int others = held(other -> sameKey(other, call) && !other.wouldBeRejected);
+        return share(call) == 0 || others + call.permits > share(call) + places * call.permits;
+    }
+
+    private void serveWaiters() {
+        for (Call next = next(); next != null && fits(next); next = next()) {
+            admit(next);
+            round(next).remove(next.key);
+            round(next).add(next.key);
+        }
+        List<Call> waiters = all(State.WAITING);
+        rounds.forEach((priority, round) -> round.removeIf(
+                key -> waiters.stream().noneMatch(call -> call.priority == priority && Objects.equals(call.key, key))));
+    }
+
+    private void admit(Call call) {
+        call.permits = permits(call);
+        call.state = State.RUNNING;
+        call.admittedAt = now;
+        call.tracked = tracking;
+        peak = Math.max(peak, running());
+    }
+
+    private Call next() {
+        return firstWhoseKeyHasRoom(inOrderOfService());
+    }
+
+    /** A waiter that its key's share holds back stops the rest of that key, and nobody else. */
+    private Call firstWhoseKeyHasRoom(List<Call> waiters) {
+        List<String> stopped = new ArrayList<>();
+        for (Call waiter : waiters) {
+            if (!stopped.contains(waiter.key) && keyHasRoom(waiter)) {
+                return waiter;
+            }
+            stopped.add(waiter.key);
+        }
+        return null;
+    }
+
+    /** The order in which the waiters would be served if no key had a share. */
+    private List<Call> inOrderOfService() {
+        List<Call> waiters = all(State.WAITING);
+        Comparator<Call> byArrival = Comparator.comparingInt(waiters::indexOf);
+        Comparator<Call> withinPriority = switch (rules.order()) {
+            case FAIR, UNFAIR -> byArrival;
+            case NEWEST_FIRST -> byArrival.reversed();
+            case ROUND_ROBIN ->
+                Comparator.<Call>comparingLong(call -> countOfKey(call, waiters.subList(0, waiters.indexOf(call))))
+                        .thenComparingInt(call -> round(call).indexOf(call.key));
+        };
+        return waiters.stream()
+                .sorted(Comparator.<Call, Priority>comparing(call -> call.priority)
+                        .reversed()
+                        .thenComparing(withinPriority))
+                .toList();
+    }
+
+    private List<String> round(Call call) {
+        return rounds.computeIfAbsent(call.priority, unused -> new ArrayList<>());
+    }
+
+    private boolean fits(Call call) {
+        return running() + permits(call) <= usable(call);
+    }
+
+    private boolean keyHasRoom(Call call) {
+        return heldByKey(call) + weightInKey(call) <= share(call);
+    }
+
+    private int permits(Call call) {
+        return Math.max(1, Math.min(weightInKey(call), usable(call)));
+    }
+
+    private int weightInKey(Call call) {
+        return Math.max(1, Math.min(call.weight, share(call)));
+    }
+
+    private int usable(Call call) {
+        int reserved = switch (call.priority) {
+            case HIGH -> 0;
+            case NORMAL -> rules.forHigh();
+            case LOW -> rules.forHigh() + rules.forNormal();
+        };
+        return Math.max(0, limit - reserved);
+    }
+
+    private int share(Call call) {
+        return latestShares.getOrDefault(call.key, Integer.MAX_VALUE);
+    }
+
+    private int queueSizeOfKey(Call call) {
+        return rules.queueSizePerKey() != null ? rules.queueSizePerKey() : Math.min(share(call), queueSize);
+    }
+
+    private int heldByKey(Call call) {
+        return held(other -> sameKey(other, call));
+    }
+
+    private int held(Predicate<Call> which) {
+        return all(State.RUNNING).stream()
+                .filter(which)
+                .mapToInt(call -> call.permits)
+                .sum();
+    }
+
+    /** How many of these have the call's key and priority. */
+    private static long countOfKey(Call call, List<Call> among) {
+        return among.stream()
+                .filter(other -> sameKey(other, call) && other.priority == call.priority)
+                .count();
+    }
+
+    private static boolean sameKey(Call one, Call other) {
+        return Objects.equals(one.key, other.key);
+    }
+}
