@@ -233,6 +233,13 @@
           <artifactId>spring-boot-starter-web</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <!-- The tests read JSON with it. Boot 3 takes no notice of it. -->
+          <groupId>tools.jackson.core</groupId>
+          <artifactId>jackson-databind</artifactId>
+          <version>3.1.8</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
 
