@@ -5,6 +5,8 @@ import io.github.concurrencylimiter.internal.call.Saturating;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
  * Makes a limiter full for a while, with no threads and no waiting, so that a test can see what a rejected call gets.
@@ -23,6 +25,7 @@ public final class Saturated implements AutoCloseable {
 
     // Each restores what held before it. So a close runs the newest, whichever of two that overlap is closed first.
     private static final IdentityHashMap<ConcurrencyLimiter, Deque<Runnable>> UNDO = new IdentityHashMap<>();
+    private static final Lock LOCK = new ReentrantLock();
 
     private final ConcurrencyLimiter limiter;
     private final Deque<Runnable> undo;
@@ -35,18 +38,22 @@ public final class Saturated implements AutoCloseable {
 
     /** Makes the limiter full from now on. */
     public static Saturated of(ConcurrencyLimiter limiter) {
-        synchronized (UNDO) {
+        LOCK.lock();
+        try {
             Runnable restore = Saturating.begin(limiter);
             Deque<Runnable> undo = UNDO.computeIfAbsent(limiter, first -> new ArrayDeque<>());
             undo.push(restore);
             return new Saturated(limiter, undo);
+        } finally {
+            LOCK.unlock();
         }
     }
 
     /** Lets calls in again, unless another one is still open for this limiter. A second call does nothing. */
     @Override
     public void close() {
-        synchronized (UNDO) {
+        LOCK.lock();
+        try {
             if (!closed) {
                 closed = true;
                 undo.pop().run();
@@ -54,6 +61,8 @@ public final class Saturated implements AutoCloseable {
                     UNDO.remove(limiter);
                 }
             }
+        } finally {
+            LOCK.unlock();
         }
     }
 }
