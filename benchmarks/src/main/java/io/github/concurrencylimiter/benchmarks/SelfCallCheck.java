@@ -54,7 +54,7 @@ public final class SelfCallCheck {
                         jar,
                         "--server.address=127.0.0.1",
                         "--server.port=0",
-                        "--logging.level.io.github.concurrencylimiter.spring.aspect=debug")
+                        "--logging.level.io.github.concurrencylimiter.spring.method=debug")
                 .redirectErrorStream(true)
                 .start();
         try (BufferedReader log = sample.inputReader()) {

@@ -46,7 +46,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "aspect",
+                "method..",
                 "client",
                 "endpoint",
                 "executors",
@@ -64,7 +64,7 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage(own)
                 .should()
-                .onlyDependOnClassesThat(resideOutsideOfPackage(SPRING + ".*")
+                .onlyDependOnClassesThat(resideOutsideOfPackage(SPRING + ".*..")
                         .or(resideInAnyPackage(
                                 own,
                                 SPRING + ".settings",

@@ -1,0 +1,94 @@
+package io.github.concurrencylimiter.spring.method;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.method.check.LateResults;
+import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.method.fallback.Fallback;
+import io.github.concurrencylimiter.spring.method.invocation.Limit;
+import io.github.concurrencylimiter.spring.method.invocation.ReturnTypes;
+import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.env.Environment;
+
+/** Resolves each declaration, once, into the interceptor that limits its calls. */
+final class LimitedMethods {
+
+    private final Map<Declaration, ResolvedMethod> resolved = new ConcurrentHashMap<>();
+    private final Set<LimitedMethod> index = ConcurrentHashMap.newKeySet();
+    private final ConfigurableListableBeanFactory beans;
+    private final Placeholders placeholders;
+    private final ReturnTypes returnTypes;
+
+    LimitedMethods(ConfigurableListableBeanFactory beans, Environment environment) {
+        this.beans = beans;
+        this.placeholders = new Placeholders(beans, environment);
+        this.returnTypes = new ReturnTypes(beans);
+    }
+
+    ResolvedMethod resolve(Declaration declaration) {
+        // Not computeIfAbsent: resolving may create beans that make limited calls.
+        ResolvedMethod limited = resolved.get(declaration);
+        if (limited == null) {
+            ConcurrencyLimiter limiter = limiterOf(declaration);
+            Fallback fallback = Fallback.of(declaration, mistakes());
+            MethodView view = new MethodView(declaration, limiter, placeholders);
+            Limit limit = new Limit(declaration.where(), limiter, fallback);
+            limited = new ResolvedMethod(view, returnTypes.callFor(declaration, limit));
+            resolved.put(declaration, limited);
+            boolean blocking = returnTypes.isBlocking(declaration);
+            if (blocking) {
+                LateResults.check(declaration, mistakes());
+            } else {
+                LateResults.checkSuspendingFlow(declaration, mistakes());
+            }
+            index.add(new LimitedMethod(
+                    declaration.where(), declaration.beanClass(), limiter, view.hasKey(), fallback != null, blocking));
+        }
+        return limited;
+    }
+
+    List<LimitedMethod> index() {
+        return index.stream()
+                .sorted(Comparator.comparing(LimitedMethod::description))
+                .toList();
+    }
+
+    /** For a bean known only by an abstract type, whose class may yet bring the fallback. */
+    void checkLimiterAndOptions(Declaration declaration) {
+        ConcurrencyLimiter limiter = limiterOf(declaration);
+        boolean hasKey = new MethodView(declaration, limiter, placeholders).hasKey();
+        index.add(new LimitedMethod(
+                declaration.where(),
+                declaration.beanClass(),
+                limiter,
+                hasKey,
+                !declaration.fallback().isEmpty(),
+                returnTypes.isBlocking(declaration)));
+    }
+
+    ConcurrencyLimiter limiterNamed(String name, String usedBy) {
+        return beans.getBean(LimiterCatalog.class).requireForMethod(name, usedBy);
+    }
+
+    StartupMistakes mistakes() {
+        return beans.getBean(StartupMistakes.class);
+    }
+
+    private ConcurrencyLimiter limiterOf(Declaration declaration) {
+        String name = placeholders.resolve(declaration.limiter(), declaration.where() + " names the limiter");
+        if (name.isEmpty()) {
+            throw new LimiterSetupException(
+                    declaration.where() + " has a @ConcurrencyLimited that names no limiter.",
+                    "Name one of concurrency-limiter.instances, as in @ConcurrencyLimited(\"orders\").");
+        }
+        return limiterNamed(name, declaration.where());
+    }
+}

@@ -1,0 +1,121 @@
+package io.github.concurrencylimiter.spring.method;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.settings.SettingText;
+import java.time.Duration;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.convert.TypeDescriptor;
+
+/**
+ * The view of a limiter through which one method is called. What is the same for every call is applied once, at start-up.
+ * An option is checked by asking the limiter for it, so the limiter alone knows what it can honour.
+ */
+final class MethodView {
+
+    private final Limiter fixed;
+    private final @Nullable ArgumentExpression key;
+    private final @Nullable Weight varyingWeight;
+
+    MethodView(Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
+        Limiter view = Views.withPriority(
+                        limiter, declaration.options().priority(), "The priority of " + declaration.where())
+                .withOrigin(declaration.holderName());
+        Duration maxWait = maxWaitOf(declaration, limiter, placeholders);
+        if (maxWait != null) {
+            view = view.withMaxWait(maxWait);
+        }
+        Weight weight = weightOf(declaration, limiter, placeholders);
+        fixed = weight != null && weight.isConstant() ? view.withWeight(weight.constant()) : view;
+        varyingWeight = weight != null && !weight.isConstant() ? weight : null;
+        key = keyOf(declaration, limiter, placeholders);
+    }
+
+    boolean hasKey() {
+        return key != null;
+    }
+
+    /** The view of every call, or null if it depends on a call's arguments. */
+    @Nullable
+    Limiter constant() {
+        return key == null && varyingWeight == null ? fixed : null;
+    }
+
+    /** Throws if the call's key or weight cannot be worked out. It has then taken nothing. */
+    Limiter forCall(MethodInvocation invocation) {
+        Limiter view = varyingWeight == null ? fixed : fixed.withWeight(varyingWeight.of(invocation.getArguments()));
+        if (key == null) {
+            return view;
+        }
+        Object value = key.evaluate(invocation.getArguments());
+        if (value == null) {
+            throw new IllegalArgumentException(
+                    key.subject() + " is null. Give such calls a key with ?:, as in #tenant ?: ''.");
+        }
+        return view.forKey(value);
+    }
+
+    private static @Nullable Duration maxWaitOf(
+            Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
+        String text = SettingText.clean(
+                placeholders.resolve(declaration.options().maxWait(), declaration.where() + " has the maxWait"));
+        if (text.isEmpty()) {
+            return null;
+        }
+        String subject = "The maxWait of " + declaration.where();
+        String remedy = "Write a duration such as 200ms, or 0 for no wait. Remove it to wait for the queue-timeout.";
+        Duration maxWait;
+        try {
+            maxWait = (Duration) SettingText.parse(text, TypeDescriptor.valueOf(Duration.class));
+        } catch (IllegalArgumentException mismatch) {
+            throw new LimiterSetupException(subject + " " + mismatch.getMessage() + ".", remedy);
+        }
+        // Elsewhere -1 often means "for ever", and the limiter would take it for "never".
+        if (maxWait.isNegative()) {
+            throw new LimiterSetupException(
+                    subject + " must be 0 or more, but is " + SettingText.quote(text) + ".", remedy);
+        }
+        Views.requireQueue(limiter, maxWait, subject);
+        return maxWait;
+    }
+
+    private static @Nullable Weight weightOf(
+            Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
+        String text = SettingText.clean(
+                placeholders.resolve(declaration.options().weight(), declaration.where() + " has the weight"));
+        if (text.isEmpty()) {
+            return null;
+        }
+        Weight weight = new Weight(ArgumentExpression.weight(text, declaration, placeholders.beans()));
+        try {
+            limiter.withWeight(weight.isConstant() ? weight.constant() : Integer.MAX_VALUE);
+        } catch (IllegalStateException notFixedAndLocal) {
+            throw new LimiterSetupException(
+                    declaration.where() + " has a weight, but the limiter '" + limiter.name()
+                            + "' is adaptive or has scope: cluster, and so counts calls.",
+                    "Use a limiter whose limit is fixed and local, or remove the weight.");
+        }
+        return weight;
+    }
+
+    private static @Nullable ArgumentExpression keyOf(
+            Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
+        if (declaration.options().key().isEmpty()) {
+            return null;
+        }
+        ArgumentExpression key = ArgumentExpression.key(declaration, placeholders.beans());
+        try {
+            limiter.forKey("any");
+        } catch (IllegalStateException noKeys) {
+            throw new LimiterSetupException(
+                    declaration.where() + " has a key, but the limiter '" + limiter.name() + "' has no share per key.",
+                    "Set concurrency-limiter.instances." + limiter.name()
+                            + ".max-concurrent-per-key, or its queue-order to round-robin. Or remove the key.");
+        }
+        return key;
+    }
+}

@@ -1,0 +1,67 @@
+package io.github.concurrencylimiter.spring.method.check;
+
+import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.method.declaration.Hierarchy;
+import io.github.concurrencylimiter.spring.method.invocation.ReturnTypes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.ResolvableType;
+
+/** Warns of a method whose permit comes back too soon: when its result has yet to do the work, or to end it. */
+public final class LateResults {
+
+    private static final String HTTP_ENTITY = "org.springframework.http.HttpEntity";
+
+    /** By name, as the application may have none of their libraries. Subtypes count too. */
+    private static final List<String> LATE_TYPES = List.of(
+            "java.util.stream.BaseStream",
+            "java.util.concurrent.Callable",
+            "java.util.concurrent.Future",
+            "kotlin.sequences.Sequence",
+            "org.springframework.web.context.request.async.DeferredResult",
+            "org.springframework.web.context.request.async.WebAsyncTask",
+            "org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter",
+            "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody",
+            // A method that returns one of these itself does hold its permit, but not one that has it in an entity.
+            "org.reactivestreams.Publisher",
+            ReturnTypes.KOTLIN_FLOW);
+
+    private LateResults() {}
+
+    /** Checks a method that holds its permit until it returns. */
+    public static void check(Declaration declaration, StartupMistakes warnings) {
+        ResolvableType returned = declaration.returnType();
+        ResolvableType entity = supertypeNamed(returned, HTTP_ENTITY);
+        ResolvableType result = entity == null ? returned : entity.getGeneric();
+        if (LATE_TYPES.stream().anyMatch(name -> supertypeNamed(result, name) != null)) {
+            warnings.refuseIfStrict(
+                    declaration.where() + " returns " + Declaration.describe(returned)
+                            + ", whose work goes on after the method has returned its permit, and so is not limited.",
+                    "Limit its route under concurrency-limiter.web.routes, which holds a permit until the response has"
+                            + " ended. Or return the finished result, a CompletableFuture, a Mono or a Flux.");
+        }
+    }
+
+    /** Spring turns such a flow into a publisher, which does not tell when a cancelled flow has ended. */
+    public static void checkSuspendingFlow(Declaration declaration, StartupMistakes warnings) {
+        if (KotlinDetector.isSuspendingFunction(declaration.method())
+                && declaration.returnType().toClass().getName().equals(ReturnTypes.KOTLIN_FLOW)) {
+            warnings.refuseIfStrict(
+                    declaration.where() + " suspends and returns a Flow, so a flow that is cancelled returns its permit"
+                            + " before it has ended.",
+                    "Remove suspend, and move the suspending calls into flow { }.");
+        }
+    }
+
+    private static @Nullable ResolvableType supertypeNamed(ResolvableType type, String name) {
+        Class<?> raw = type.toClass();
+        return new Hierarchy(raw)
+                .types().stream()
+                        .filter(supertype -> supertype.getName().equals(name))
+                        .findFirst()
+                        .map(type::as)
+                        .orElse(null);
+    }
+}

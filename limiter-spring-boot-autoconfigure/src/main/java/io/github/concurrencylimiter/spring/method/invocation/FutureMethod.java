@@ -1,0 +1,41 @@
+package io.github.concurrencylimiter.spring.method.invocation;
+
+import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.Rejection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.TaskDecorator;
+
+/** A method that returns a {@link CompletionStage}. Every failure goes into the result. */
+record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCall {
+
+    @Override
+    public CompletableFuture<?> invoke(Limiter limiter, MethodInvocation invocation) {
+        Caller caller;
+        try {
+            caller = new Caller(propagation);
+        } catch (RuntimeException failure) {
+            return fail(failure);
+        }
+        CompletableFuture<?> result = limiter.callAsync(
+                () -> caller.resume(() -> start(invocation, null)),
+                rejection -> caller.resume(() -> start(invocation, rejection)));
+        caller.returned();
+        return result;
+    }
+
+    @Override
+    public CompletableFuture<?> fail(RuntimeException failure) {
+        return CompletableFuture.failedFuture(failure);
+    }
+
+    private CompletionStage<?> start(MethodInvocation invocation, @Nullable Rejection rejection) {
+        try {
+            return (CompletionStage<?>) limit.requireAsyncResult(limit.proceedOrReject(invocation, rejection));
+        } catch (Throwable failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+    }
+}

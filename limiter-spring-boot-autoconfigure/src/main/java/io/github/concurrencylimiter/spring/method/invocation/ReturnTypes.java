@@ -1,0 +1,118 @@
+package io.github.concurrencylimiter.spring.method.invocation;
+
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Flow;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.KotlinDetector;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Chooses, from what a method returns, how it waits and how long it holds its permit. */
+public final class ReturnTypes {
+
+    public static final String KOTLIN_FLOW = "kotlinx.coroutines.flow.Flow";
+    private static final String KOTLIN_DEFERRED = "kotlinx.coroutines.Deferred";
+    private static final Set<String> COROUTINE_TYPES = Set.of(KOTLIN_FLOW, KOTLIN_DEFERRED);
+
+    private final ConfigurableListableBeanFactory beans;
+    private final Supplier<TaskDecorator> propagation;
+
+    public ReturnTypes(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+        this.propagation = SingletonSupplier.of(() -> ContextPropagation.of(beans))::obtain;
+    }
+
+    public LimitedCall callFor(Declaration declaration, Limit limit) {
+        Class<?> returned = declaration.returnType().toClass();
+        boolean suspends = KotlinDetector.isSuspendingFunction(declaration.method());
+        if (suspends || COROUTINE_TYPES.contains(returned.getName())) {
+            require(
+                    declaration,
+                    "kotlinx.coroutines.reactor.MonoKt",
+                    "org.jetbrains.kotlinx:kotlinx-coroutines-reactor");
+        }
+        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned);
+        if (suspends) {
+            require(declaration, "kotlin.reflect.full.KClasses", "org.jetbrains.kotlin:kotlin-reflect");
+            ReactiveType type = new ReactiveType(isStream(returned, adapter) ? adapter : null, true);
+            return type.isMultiValue()
+                    ? new PublisherMethod(limit, type, propagation.get())
+                    : new CoroutineMethod(limit, type, propagation.get());
+        }
+        if (runsOnExecutor(declaration)) {
+            return new BlockingMethod(limit, true);
+        }
+        if (CompletionStage.class.isAssignableFrom(returned)) {
+            requireReturnable(declaration, CompletableFuture.class);
+            return new FutureMethod(limit, propagation.get());
+        }
+        if (adapter != null || Flow.Publisher.class.isAssignableFrom(returned)) {
+            require(declaration, "reactor.core.publisher.Flux", "io.projectreactor:reactor-core");
+        }
+        if (adapter == null) {
+            return new BlockingMethod(limit, false);
+        }
+        requireReturnable(declaration, adapter.getReactiveType());
+        return switch (returned.getName()) {
+            case KOTLIN_FLOW -> new FlowMethod(limit, propagation.get());
+            case KOTLIN_DEFERRED -> new CoroutineMethod(limit, new ReactiveType(adapter, false), propagation.get());
+            default -> new PublisherMethod(limit, new ReactiveType(adapter, false), propagation.get());
+        };
+    }
+
+    /** Whether the method waits, runs and is rejected on its caller's thread. */
+    public boolean isBlocking(Declaration declaration) {
+        Class<?> returned = declaration.returnType().toClass();
+        return !KotlinDetector.isSuspendingFunction(declaration.method())
+                && !runsOnExecutor(declaration)
+                && !CompletionStage.class.isAssignableFrom(returned)
+                && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
+    }
+
+    /** The results of a {@code suspend} function that Spring flattens into its publisher. */
+    private static boolean isStream(Class<?> returned, @Nullable ReactiveAdapter adapter) {
+        return adapter != null
+                && adapter.isMultiValue()
+                && (returned.getName().equals(KOTLIN_FLOW) || Publisher.class.isAssignableFrom(returned));
+    }
+
+    /** The processor is found by its type, as Spring 6 and 7 give it different names. */
+    private boolean runsOnExecutor(Declaration declaration) {
+        boolean isAsync = AnnotatedElementUtils.hasAnnotation(declaration.method(), Async.class)
+                || AnnotatedElementUtils.hasAnnotation(declaration.beanClass(), Async.class);
+        return isAsync && beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, false, false).length > 0;
+    }
+
+    /** The result is made before the method runs, so it cannot be of the method's own subtype. */
+    private static void requireReturnable(Declaration declaration, Class<?> made) {
+        Class<?> returned = declaration.returnType().toClass();
+        if (!returned.isAssignableFrom(made)) {
+            throw new LimiterSetupException(
+                    declaration.where() + " returns " + returned.getSimpleName()
+                            + ", which a limiter cannot make for a call that has to wait.",
+                    "Declare that it returns " + made.getSimpleName() + ".");
+        }
+    }
+
+    private void require(Declaration declaration, String className, String dependency) {
+        if (!ClassUtils.isPresent(className, beans.getBeanClassLoader())) {
+            throw new LimiterSetupException(
+                    declaration.where() + " is asynchronous, and its permit cannot be held until its work ends without "
+                            + dependency + ".",
+                    "Add that dependency.");
+        }
+    }
+}
