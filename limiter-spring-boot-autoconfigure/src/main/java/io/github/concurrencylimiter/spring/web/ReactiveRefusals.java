@@ -2,11 +2,14 @@ package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import java.util.Objects;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.Ordered;
 import org.springframework.http.MediaType;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebExceptionHandler;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Refuses requests on WebFlux: for a route, or as the handler of a rejection that nothing else has handled. */
@@ -16,10 +19,12 @@ final class ReactiveRefusals implements WebExceptionHandler, Ordered {
 
     private final Refusals refusals;
     private final ReactiveRefusalWriter writer;
+    private final ObjectProvider<HandlerMapping> mappings;
 
-    ReactiveRefusals(Refusals refusals, ReactiveRefusalWriter writer) {
+    ReactiveRefusals(Refusals refusals, ReactiveRefusalWriter writer, ObjectProvider<HandlerMapping> mappings) {
         this.refusals = refusals;
         this.writer = writer;
+        this.mappings = mappings;
     }
 
     @Override
@@ -29,8 +34,22 @@ final class ReactiveRefusals implements WebExceptionHandler, Ordered {
         if (rejected == null || response.isCommitted()) {
             return Mono.error(failure);
         }
-        response.setStatusCode(refusals.begin(rejected, response.getHeaders()));
-        return writer.write(exchange, rejected.rejection());
+        return addCorsHeaders(exchange).then(Mono.defer(() -> {
+            response.setStatusCode(refusals.begin(rejected, response.getHeaders()));
+            return writer.write(exchange, rejected.rejection());
+        }));
+    }
+
+    /** WebFlux adds them as it finds the handler, which a request that a filter refused has not come to. */
+    private Mono<?> addCorsHeaders(ServerWebExchange exchange) {
+        if (exchange.getRequest().getHeaders().getOrigin() == null
+                || exchange.getResponse().getHeaders().getAccessControlAllowOrigin() != null) {
+            return Mono.empty();
+        }
+        return Flux.fromStream(mappings.orderedStream())
+                .concatMap(mapping -> mapping.getHandler(exchange))
+                .next()
+                .onErrorComplete();
     }
 
     /** The default writer. */

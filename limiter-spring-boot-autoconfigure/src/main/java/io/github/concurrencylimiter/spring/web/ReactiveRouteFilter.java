@@ -11,6 +11,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.cors.reactive.CorsUtils;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
@@ -34,7 +35,7 @@ final class ReactiveRouteFilter implements WebFilter {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        if (routes.isEmpty() || isOnManagementPort(exchange)) {
+        if (routes.isEmpty() || CorsUtils.isPreFlightRequest(exchange.getRequest()) || isOnManagementPort(exchange)) {
             return chain.filter(exchange);
         }
         ServerHttpRequest request = exchange.getRequest();

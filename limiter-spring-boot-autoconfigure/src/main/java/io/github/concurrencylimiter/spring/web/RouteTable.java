@@ -1,17 +1,21 @@
 package io.github.concurrencylimiter.spring.web;
 
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.core.env.Environment;
 import org.springframework.http.server.PathContainer;
+import org.springframework.util.StringUtils;
 import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Says which limiters a request must pass. It is filled once every bean exists, before the server takes requests. */
 final class RouteTable implements SmartInitializingSingleton {
@@ -25,7 +29,8 @@ final class RouteTable implements SmartInitializingSingleton {
     private final ConcurrencyLimiterProperties properties;
     private final Supplier<LimiterCatalog> catalog;
     private final Supplier<List<PathPattern>> exemptions;
-    private final Consumer<List<Route>> review;
+    private final Environment environment;
+    private final String prefixSetting;
 
     private volatile List<PathPattern> exempt = List.of();
     private volatile List<Route> routes = List.of();
@@ -34,11 +39,13 @@ final class RouteTable implements SmartInitializingSingleton {
             ConcurrencyLimiterProperties properties,
             Supplier<LimiterCatalog> catalog,
             Supplier<List<PathPattern>> exemptions,
-            Consumer<List<Route>> review) {
+            Environment environment,
+            String prefixSetting) {
         this.properties = properties;
         this.catalog = catalog;
         this.exemptions = exemptions;
-        this.review = review;
+        this.environment = environment;
+        this.prefixSetting = prefixSetting;
     }
 
     @Override
@@ -50,11 +57,31 @@ final class RouteTable implements SmartInitializingSingleton {
         for (ConcurrencyLimiterProperties.Route settings : properties.web().routes()) {
             Route route = Route.of(checked.size(), settings, catalog.get());
             HiddenRoutes.check(checked, route);
+            refuseRepeatedPrefix(route);
             checked.add(route);
         }
-        review.accept(checked);
         exempt = exemptions.get();
         routes = List.copyOf(checked);
+    }
+
+    /** A route that repeats the prefix which the server strips would limit nothing. */
+    private void refuseRepeatedPrefix(Route route) {
+        String prefix = StringUtils.trimTrailingCharacter(
+                PathPatternParser.defaultInstance.initFullPathPattern(
+                        environment.getProperty(prefixSetting, "").strip()),
+                '/');
+        String path = route.pattern().getPatternString();
+        if (!prefix.isEmpty() && (path + "/").startsWith(prefix + "/")) {
+            throw new LimiterSetupException(
+                    route + " starts with " + prefixSetting + ", but routes are relative to it. It would limit "
+                            + prefix + path + ".",
+                    "Remove " + prefix + " from the route's path. If the requests do have it twice, write "
+                            + path.replaceFirst("^/([^/]+)", "/{prefix:$1}") + ".");
+        }
+    }
+
+    List<ConcurrencyLimiter> limiters() {
+        return routes.stream().map(Route::limiter).distinct().toList();
     }
 
     boolean isEmpty() {

@@ -15,11 +15,14 @@ final class ServletRefusals implements SmartInitializingSingleton {
 
     private final Refusals refusals;
     private final ObjectProvider<ServletRefusalWriter> customWriter;
+    private final ObjectProvider<MvcCors> cors;
     private volatile ServletRefusalWriter writer = (request, response, rejection) -> writeProblem(response);
 
-    ServletRefusals(Refusals refusals, ObjectProvider<ServletRefusalWriter> customWriter) {
+    ServletRefusals(
+            Refusals refusals, ObjectProvider<ServletRefusalWriter> customWriter, ObjectProvider<MvcCors> cors) {
         this.refusals = refusals;
         this.customWriter = customWriter;
+        this.cors = cors;
     }
 
     /** Filters are made before the servlet context is ready, which is too early for the application's beans. */
@@ -34,6 +37,10 @@ final class ServletRefusals implements SmartInitializingSingleton {
         CallRejectedException rejected = Refusals.causeOf(failure);
         if (rejected == null || response.isCommitted()) {
             return false;
+        }
+        if (request.getHeader(HttpHeaders.ORIGIN) != null
+                && !response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
+            cors.ifAvailable(mvc -> mvc.addHeaders(request, response));
         }
         // Only a reset undoes getWriter(). The headers that filters have set, such as those of CORS, must outlive it.
         HttpHeaders headers = new HttpHeaders();

@@ -19,6 +19,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.servlet.FilterRegistration;
 import org.springframework.http.server.PathContainer;
+import org.springframework.web.cors.CorsUtils;
 import org.springframework.web.util.UrlPathHelper;
 
 /**
@@ -73,6 +74,7 @@ final class ServletRouteFilter implements Filter {
     private List<Limiter> limitersFor(HttpServletRequest request) {
         // A forward counts only if it is the request's first way into a route, and not on its way to an error page.
         if (routes.isEmpty()
+                || CorsUtils.isPreFlightRequest(request)
                 || request.getAttribute(COUNTED) != null
                 || request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) != null) {
             return List.of();

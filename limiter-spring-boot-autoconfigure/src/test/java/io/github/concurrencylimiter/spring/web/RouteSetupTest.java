@@ -17,6 +17,9 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.aot.hint.FieldHint;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.TypeHint;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.aop.AopAutoConfiguration;
 import org.springframework.boot.test.context.FilteredClassLoader;
@@ -28,6 +31,9 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockHttpServletResponse;
+import org.springframework.stereotype.Controller;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.servlet.mvc.method.annotation.ExceptionHandlerExceptionResolver;
 import org.springframework.web.util.pattern.PathPatternParser;
 
 @ExtendWith(OutputCaptureExtension.class)
@@ -268,13 +274,50 @@ class RouteSetupTest {
                 });
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/app", "/app/", "app"})
+    void routeThatRepeatsThePrefixStopsEvenALenientStart(String prefix) {
+        assertMistake(
+                servlet.withPropertyValues(routes("/apple", "/app/search"))
+                        .withPropertyValues(
+                                "server.servlet.context-path=" + prefix, "concurrency-limiter.strict=false"),
+                "routes[1] (/app/search) starts with server.servlet.context-path",
+                "Remove /app from the route's path.",
+                "write /{prefix:app}/search.");
+        reactive.withPropertyValues(routes("/app/search"))
+                .withPropertyValues("spring.webflux.base-path=" + prefix, "concurrency-limiter.strict=false")
+                .run(context ->
+                        assertThat(context).getFailure().hasMessageContaining("starts with spring.webflux.base-path"));
+    }
+
     @Test
-    void routeThatRepeatsTheContextPathIsWarnedOf(CapturedOutput output) {
-        servlet.withPropertyValues(routes("/apple", "/app/search"))
+    void pathThatDoesHaveThePrefixTwiceCanBeLimited() {
+        servlet.withPropertyValues(routes("/{prefix:app}/search"))
                 .withPropertyValues("server.servlet.context-path=/app")
-                .run(context -> assertThat(output)
-                        .contains("routes[1] (/app/search) starts with server.servlet.context-path")
-                        .doesNotContain("/apple"));
+                .run(context ->
+                        assertThat(limiters(context, "GET", "/app/search")).containsExactly("search"));
+    }
+
+    @Test
+    void controllerWithAmbiguousCatchAllsStillStarts() {
+        servlet.withBean(ExceptionHandlerExceptionResolver.class)
+                .withBean(Ambiguous.class)
+                .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
+    void nativeImageKeepsTheFieldsThatHideCatchAlls() {
+        RuntimeHints hints = new RuntimeHints();
+
+        new CatchAllBypass.Hints().registerHints(hints, getClass().getClassLoader());
+
+        assertThat(hints.reflection().typeHints().flatMap(TypeHint::fields).map(FieldHint::getName))
+                .containsExactlyInAnyOrder(
+                        "methodResolver",
+                        "exceptionHandlerCache",
+                        "exceptionHandlerCache",
+                        "exceptionHandlerAdviceCache",
+                        "exceptionHandlerAdviceCache");
     }
 
     @ParameterizedTest
@@ -283,17 +326,11 @@ class RouteSetupTest {
         servlet.withBean("tomcatServletWebServerFactory", Object.class)
                 .withPropertyValues(routes("/a", "/b"))
                 .withPropertyValues("concurrency-limiter.instances.search.queue-size=" + queueSize)
-                .run(context -> assertThat(output.getAll().contains("requests run or wait, and Tomcat has 200 threads"))
-                        .isEqualTo(warned));
-    }
+                .withPropertyValues("concurrency-limiter.strict=true")
+                .run(context -> assertThat(context).hasNotFailed());
 
-    @Test
-    void warningOfARouteStopsAStrictStart() {
-        assertMistake(
-                servlet.withPropertyValues(routes("/app/search"))
-                        .withPropertyValues("server.servlet.context-path=/app", "concurrency-limiter.strict=true"),
-                "starts with server.servlet.context-path",
-                "Remove /app from the route's path.");
+        assertThat(output.getAll().contains("requests run or wait, and Tomcat has 200 threads"))
+                .isEqualTo(warned);
     }
 
     @Test
@@ -306,6 +343,15 @@ class RouteSetupTest {
                                 "concurrency-limiter.clients[0].limiter=search"),
                 "and a client, concurrency-limiter.clients[0]",
                 "would wait for itself");
+    }
+
+    @Controller
+    static class Ambiguous {
+        @ExceptionHandler
+        void any(RuntimeException failure) {}
+
+        @ExceptionHandler
+        void anyAgain(RuntimeException failure) {}
     }
 
     static class Index {
