@@ -3,7 +3,7 @@ package io.github.concurrencylimiter.spring.client;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
-import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.net.URI;
 import java.util.ArrayList;
@@ -58,16 +58,12 @@ final class ClientTable {
             String setting = "concurrency-limiter.clients[" + read.size() + "]";
             UrlPattern url = UrlPattern.parse(client.url(), setting + ".url");
             checkNotHidden(setting, url, read);
-            ConcurrencyLimiter limiter = catalog.requireForClient(client.limiter(), setting);
+            LimiterUse use = catalog.use(client, setting);
             if (client.perHost()) {
-                Views.requireKeys(limiter, setting + ".per-host");
+                use.requireKeys("per-host");
             }
-            ClientLimit limit = new ClientLimit(
-                    limiter,
-                    Views.withPriority(limiter, client.priority(), setting + ".priority")
-                            .withOrigin(setting),
-                    client.perHost());
-            read.add(new Entry(setting, url, limiter, limit));
+            ClientLimit limit = new ClientLimit(use.limiter(), use.view(), client.perHost());
+            read.add(new Entry(setting, url, use.limiter(), limit));
         }
         return List.copyOf(read);
     }

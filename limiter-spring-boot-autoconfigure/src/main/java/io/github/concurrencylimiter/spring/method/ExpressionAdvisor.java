@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.method;
 
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.method.check.ProxyChecks;
 import io.github.concurrencylimiter.spring.method.check.TestDoubles;
@@ -7,12 +8,12 @@ import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration.Options;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration.Origin;
 import io.github.concurrencylimiter.spring.method.declaration.Hierarchy;
-import io.github.concurrencylimiter.spring.registry.Views;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.aop.Advice;
@@ -53,7 +54,7 @@ final class ExpressionAdvisor implements PointcutAdvisor, MethodInterceptor, Ord
             ConfigurableListableBeanFactory beans) {
         this.subject = setting + " (" + entry.expression() + ")";
         this.limiter = entry.limiter();
-        this.options = new Options("", entry.priority(), "", "");
+        this.options = new Options("", Objects.requireNonNullElse(entry.priority(), Priority.NORMAL), "", "");
         this.beans = beans;
         this.annotations = annotations;
         this.limited = limited;
@@ -73,7 +74,7 @@ final class ExpressionAdvisor implements PointcutAdvisor, MethodInterceptor, Ord
 
     /** Resolves the methods that matched, once every bean has had its chance to. */
     void check(ProxyChecks proxies) {
-        Views.withPriority(limited.limiterNamed(limiter, subject), options.priority(), "The priority of " + subject);
+        limited.use(limiter, subject).withPriority(options.priority());
         if (proxies.proxyCreator().isEmpty()) {
             throw proxies.proxyingIsOff(subject);
         }

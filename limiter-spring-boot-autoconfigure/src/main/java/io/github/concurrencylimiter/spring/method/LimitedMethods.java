@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.spring.method;
 
-import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import io.github.concurrencylimiter.spring.method.check.LateResults;
@@ -10,6 +9,7 @@ import io.github.concurrencylimiter.spring.method.invocation.Limit;
 import io.github.concurrencylimiter.spring.method.invocation.ReturnTypes;
 import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -37,10 +37,10 @@ final class LimitedMethods {
         // Not computeIfAbsent: resolving may create beans that make limited calls.
         ResolvedMethod limited = resolved.get(declaration);
         if (limited == null) {
-            ConcurrencyLimiter limiter = limiterOf(declaration);
+            LimiterUse use = useOf(declaration);
             Fallback fallback = Fallback.of(declaration, mistakes());
-            MethodView view = new MethodView(declaration, limiter, placeholders);
-            Limit limit = new Limit(declaration.where(), limiter, fallback);
+            MethodView view = new MethodView(declaration, use, placeholders);
+            Limit limit = new Limit(declaration.where(), use.limiter(), fallback);
             limited = new ResolvedMethod(view, returnTypes.callFor(declaration, limit));
             resolved.put(declaration, limited);
             boolean blocking = returnTypes.isBlocking(declaration);
@@ -50,7 +50,12 @@ final class LimitedMethods {
                 LateResults.checkSuspendingFlow(declaration, mistakes());
             }
             index.add(new LimitedMethod(
-                    declaration.where(), declaration.beanClass(), limiter, view.hasKey(), fallback != null, blocking));
+                    declaration.where(),
+                    declaration.beanClass(),
+                    use.limiter(),
+                    view.hasKey(),
+                    fallback != null,
+                    blocking));
         }
         return limited;
     }
@@ -63,32 +68,32 @@ final class LimitedMethods {
 
     /** For a bean known only by an abstract type, whose class may yet bring the fallback. */
     void checkLimiterAndOptions(Declaration declaration) {
-        ConcurrencyLimiter limiter = limiterOf(declaration);
-        boolean hasKey = new MethodView(declaration, limiter, placeholders).hasKey();
+        LimiterUse use = useOf(declaration);
+        boolean hasKey = new MethodView(declaration, use, placeholders).hasKey();
         index.add(new LimitedMethod(
                 declaration.where(),
                 declaration.beanClass(),
-                limiter,
+                use.limiter(),
                 hasKey,
                 !declaration.fallback().isEmpty(),
                 returnTypes.isBlocking(declaration)));
     }
 
-    ConcurrencyLimiter limiterNamed(String name, String usedBy) {
-        return beans.getBean(LimiterCatalog.class).requireForMethod(name, usedBy);
+    LimiterUse use(String name, String usedBy) {
+        return beans.getBean(LimiterCatalog.class).use(name, usedBy);
     }
 
     StartupMistakes mistakes() {
         return beans.getBean(StartupMistakes.class);
     }
 
-    private ConcurrencyLimiter limiterOf(Declaration declaration) {
+    private LimiterUse useOf(Declaration declaration) {
         String name = placeholders.resolve(declaration.limiter(), declaration.where() + " names the limiter");
         if (name.isEmpty()) {
             throw new LimiterSetupException(
                     declaration.where() + " has a @ConcurrencyLimited that names no limiter.",
                     "Name one of concurrency-limiter.instances, as in @ConcurrencyLimited(\"orders\").");
         }
-        return limiterNamed(name, declaration.where());
+        return use(name, declaration.where());
     }
 }

@@ -2,9 +2,10 @@ package io.github.concurrencylimiter.spring.method;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
-import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.SettingText;
 import java.time.Duration;
 import org.aopalliance.intercept.MethodInvocation;
@@ -21,14 +22,13 @@ final class MethodView {
     private final @Nullable ArgumentExpression key;
     private final @Nullable Weight varyingWeight;
 
-    MethodView(Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
-        Limiter view = Views.withPriority(
-                        limiter, declaration.options().priority(), "The priority of " + declaration.where())
-                .withOrigin(declaration.holderName());
-        Duration maxWait = maxWaitOf(declaration, limiter, placeholders);
-        if (maxWait != null) {
-            view = view.withMaxWait(maxWait);
-        }
+    MethodView(Declaration declaration, LimiterUse use, Placeholders placeholders) {
+        ConcurrencyLimiter limiter = use.limiter();
+        Priority priority = declaration.options().priority();
+        Limiter view = use.withPriority(priority == Priority.NORMAL ? null : priority)
+                .withMaxWait("maxWait", maxWaitOf(declaration, placeholders))
+                .withOrigin(declaration.holderName())
+                .view();
         Weight weight = weightOf(declaration, limiter, placeholders);
         fixed = weight != null && weight.isConstant() ? view.withWeight(weight.constant()) : view;
         varyingWeight = weight != null && !weight.isConstant() ? weight : null;
@@ -59,8 +59,7 @@ final class MethodView {
         return view.forKey(value);
     }
 
-    private static @Nullable Duration maxWaitOf(
-            Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
+    private static @Nullable Duration maxWaitOf(Declaration declaration, Placeholders placeholders) {
         String text = SettingText.clean(
                 placeholders.resolve(declaration.options().maxWait(), declaration.where() + " has the maxWait"));
         if (text.isEmpty()) {
@@ -79,7 +78,6 @@ final class MethodView {
             throw new LimiterSetupException(
                     subject + " must be 0 or more, but is " + SettingText.quote(text) + ".", remedy);
         }
-        Views.requireQueue(limiter, maxWait, subject);
         return maxWait;
     }
 

@@ -4,11 +4,11 @@ import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.LimitedEntry;
 import io.github.concurrencylimiter.spring.settings.LimiterNames;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiFunction;
@@ -27,11 +27,8 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
 
     private final ConfigurableListableBeanFactory beans;
 
-    // These are keyed by canonical name.
+    // Keyed by canonical name.
     private final ConcurrentMap<String, CatalogEntry> entries = new ConcurrentSkipListMap<>();
-    private final ConcurrentMap<String, String> firstMethods = new ConcurrentHashMap<>();
-    private final ConcurrentMap<String, String> firstRoutes = new ConcurrentHashMap<>();
-    private final ConcurrentMap<String, String> firstClients = new ConcurrentHashMap<>();
 
     private volatile boolean complete;
 
@@ -60,19 +57,32 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
         return find(name, ConcurrencyLimiter.class).orElseThrow(() -> unknown(name, usedBy));
     }
 
-    /** As {@link #require}, for an annotated method or a pointcut. Fails too if a route uses the limiter. */
-    public ConcurrencyLimiter requireForMethod(String name, String method) {
-        return requireFor(firstMethods, name, method);
+    /** The use that an entry makes of its limiter. Messages and holders name it by its setting. */
+    public LimiterUse use(LimitedEntry entry, String setting) {
+        return use(entry, setting, setting, setting);
     }
 
-    /** As {@link #require}, for a route. Fails too if a method or a client uses the limiter. */
-    public ConcurrencyLimiter requireForRoute(String name, String route) {
-        return requireFor(firstRoutes, name, route);
+    /** As {@link #use(LimitedEntry, String)}, for an entry that is better known by a label, such as its path. */
+    public LimiterUse use(LimitedEntry entry, String setting, String label) {
+        return use(entry, setting, setting + " (" + label + ")", label);
     }
 
-    /** As {@link #require}, for calls to another service. Fails too if a route uses the limiter. */
-    public ConcurrencyLimiter requireForClient(String name, String client) {
-        return requireFor(firstClients, name, client);
+    /** The use that a method, such as {@code OrderService.place(Order)}, makes of the limiter of this name. */
+    public LimiterUse use(String name, String method) {
+        ConcurrencyLimiter limiter = require(name, method);
+        return new LimiterUse(limiter, limiter, option -> "The " + option + " of " + method);
+    }
+
+    private LimiterUse use(LimitedEntry entry, String setting, String subject, String origin) {
+        String name = entry.limiter();
+        if (name == null) {
+            throw new LimiterSetupException(
+                    subject + " has no limiter.",
+                    "Name one of concurrency-limiter.instances in " + setting + ".limiter.");
+        }
+        ConcurrencyLimiter limiter = require(name, subject);
+        return new LimiterUse(limiter, limiter.withOrigin(origin), option -> setting + "." + option)
+                .withPriority(entry.priority());
     }
 
     @Override
@@ -97,22 +107,6 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
     public void afterSingletonsInstantiated() {
         addBeans();
         complete = true;
-    }
-
-    private ConcurrencyLimiter requireFor(ConcurrentMap<String, String> firstUsers, String name, String usedBy) {
-        ConcurrencyLimiter limiter = require(name, usedBy);
-        String key = LimiterNames.canonical(name);
-        firstUsers.putIfAbsent(key, usedBy);
-        String route = firstRoutes.get(key);
-        String inside = firstMethods.getOrDefault(key, firstClients.get(key));
-        if (route != null && inside != null) {
-            String kind = firstMethods.containsKey(key) ? "method" : "client";
-            throw new LimiterSetupException(
-                    "The limiter '" + limiter.name() + "' is used by both a route, " + route + ", and a " + kind + ", "
-                            + inside + ". A request that holds a permit would wait for itself.",
-                    "Give the route and the " + kind + " a limiter each.");
-        }
-        return limiter;
     }
 
     private <T> Optional<T> find(String name, Class<T> type) {

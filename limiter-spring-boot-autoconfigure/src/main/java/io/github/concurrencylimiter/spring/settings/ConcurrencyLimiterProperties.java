@@ -118,12 +118,10 @@ public record ConcurrencyLimiterProperties(
      *
      * @param expression AspectJ expression that selects the methods. Required.
      * @param limiter Name of the limiter. Required.
-     * @param priority Priority of the calls.
+     * @param priority Priority of the calls. By default they inherit it.
      */
     public record Pointcut(
-            String expression,
-            String limiter,
-            @DefaultValue("normal") Priority priority) {}
+            String expression, String limiter, @Nullable Priority priority) implements LimitedEntry {}
 
     /**
      * The HTTP edge.
@@ -144,7 +142,7 @@ public record ConcurrencyLimiterProperties(
      * @param path Path pattern, relative to the context path. Required.
      * @param methods HTTP methods to limit. By default all.
      * @param limiter Name of the limiter. Required.
-     * @param priority Priority of the requests.
+     * @param priority Priority of the requests. By default they inherit it.
      * @param key What tells one caller from another: header:NAME, path:VARIABLE, principal or client-address.
      * @param maxWait How long a request may wait, if that is less than the limiter's queue-timeout; 0 never waits.
      */
@@ -152,9 +150,10 @@ public record ConcurrencyLimiterProperties(
             String path,
             @DefaultValue List<String> methods,
             String limiter,
-            @DefaultValue("normal") Priority priority,
+            @Nullable Priority priority,
             @Nullable String key,
-            @Nullable Duration maxWait) {}
+            @Nullable Duration maxWait)
+            implements LimitedEntry {}
 
     /**
      * A limit on calls to another service.
@@ -162,13 +161,13 @@ public record ConcurrencyLimiterProperties(
      * @param url Pattern of the URLs to limit, such as https://api.partner.example/**. Required.
      * @param limiter Name of the limiter. Required.
      * @param perHost Whether the host is the call's key, so that one slow host cannot take every permit.
-     * @param priority Priority of the calls.
+     * @param priority Priority of the calls. By default they inherit it.
      */
     public record Client(
             String url,
             String limiter,
             @DefaultValue("false") boolean perHost,
-            @DefaultValue("normal") Priority priority) {
+            @Nullable Priority priority) implements LimitedEntry {
 
         /** Leaves out the URL, which may hold a password. */
         @Override

@@ -5,13 +5,13 @@ import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
-import io.github.concurrencylimiter.spring.registry.Views;
+import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -54,36 +54,24 @@ record Route(
         caseBlind.setCaseSensitive(false);
         PathPattern pattern = parse(setting, settings.path(), path);
         Set<String> methods = methods(setting, settings.methods());
-        ConcurrencyLimiter limiter = catalog.requireForRoute(settings.limiter(), setting + " (" + path + ")");
+        LimiterUse use = catalog.use(settings, setting, path).withMaxWait("max-wait", settings.maxWait());
         return new Route(
                 setting,
                 pattern,
                 caseBlind.parse("/" + StringUtils.trimTrailingCharacter(path.substring(1), '/')),
                 methods,
-                limiter,
-                settings.priority(),
-                view(setting, settings, limiter).withOrigin(path),
-                key(setting + ".key", settings.key(), pattern, limiter));
+                use.limiter(),
+                Objects.requireNonNullElse(settings.priority(), Priority.NORMAL),
+                use.view(),
+                key(setting + ".key", settings.key(), pattern, use));
     }
 
-    private static Limiter view(
-            String setting, ConcurrencyLimiterProperties.Route settings, ConcurrencyLimiter limiter) {
-        Limiter view = Views.withPriority(limiter, settings.priority(), setting + ".priority");
-        Duration maxWait = settings.maxWait();
-        if (maxWait == null) {
-            return view;
-        }
-        Views.requireQueue(limiter, maxWait, setting + ".max-wait");
-        return view.withMaxWait(maxWait);
-    }
-
-    private static @Nullable RouteKey key(
-            String setting, @Nullable String text, PathPattern pattern, ConcurrencyLimiter limiter) {
+    private static @Nullable RouteKey key(String setting, @Nullable String text, PathPattern pattern, LimiterUse use) {
         if (text == null) {
             return null;
         }
         RouteKey key = RouteKey.parse(text, pattern, setting);
-        Views.requireKeys(limiter, setting);
+        use.requireKeys("key");
         return key;
     }
 

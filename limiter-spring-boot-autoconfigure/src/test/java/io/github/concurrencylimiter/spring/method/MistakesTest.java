@@ -11,7 +11,6 @@ import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
-import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.reactivex.rxjava3.core.Single;
 import java.io.IOException;
 import java.util.List;
@@ -236,22 +235,6 @@ class MistakesTest {
     void beanMadeBeforeProxiesExist() {
         assertMistake(with(NeededEarly.class).withBean("early", BeyondItsInterface.class, BeyondItsInterface::new))
                 .contains("the bean 'early' is created before proxies can be.", "@Lazy");
-    }
-
-    @Test
-    void limiterThatARouteUsesToo() {
-        assertMistake(with(BeyondItsInterface.class)
-                        .withInitializer(context -> context.getBeanFactory()
-                                .addBeanPostProcessor(new BeanPostProcessor() {
-                                    @Override
-                                    public Object postProcessAfterInitialization(Object bean, String name) {
-                                        if (bean instanceof LimiterCatalog catalog) {
-                                            catalog.requireForRoute("one", "/orders/**");
-                                        }
-                                        return bean;
-                                    }
-                                })))
-                .contains("both a route, /orders/**, and a method, BeyondItsInterface.place()");
     }
 
     public static class Observed {

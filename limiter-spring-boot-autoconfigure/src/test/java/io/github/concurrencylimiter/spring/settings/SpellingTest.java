@@ -8,7 +8,6 @@ import static io.github.concurrencylimiter.spring.settings.Sources.variables;
 import static io.github.concurrencylimiter.spring.settings.Sources.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.QueueOrder;
 import io.github.concurrencylimiter.SaturationPolicy;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Executor;
@@ -126,8 +125,7 @@ class SpellingTest {
                 .isEqualTo(Map.of("mail", new Executor(3, 0, SaturationPolicy.CALLER_RUNS, null, null, null)));
         assertThat(read.web().retryAfter()).hasSeconds(5);
         assertThat(read.web().routes())
-                .containsExactly(
-                        new Route("/orders/**", List.of("GET", "POST"), "orders", Priority.NORMAL, null, null));
+                .containsExactly(new Route("/orders/**", List.of("GET", "POST"), "orders", null, null, null));
     }
 
     @ParameterizedTest

@@ -5,7 +5,6 @@ import static io.github.concurrencylimiter.spring.settings.Sources.under;
 import static io.github.concurrencylimiter.spring.settings.Sources.variables;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.SaturationPolicy;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Executor;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
@@ -184,7 +183,7 @@ class ValidSetUpsTest {
         assertThat(read(base, under("web: { routes: [{ path: /c, limiter: c }] }"))
                         .web()
                         .routes())
-                .containsExactly(new Route("/c", List.of(), "c", Priority.NORMAL, null, null));
+                .containsExactly(new Route("/c", List.of(), "c", null, null, null));
         assertThat(read(base, under("web: { routes: [] }")).web().routes()).isEmpty();
     }
 

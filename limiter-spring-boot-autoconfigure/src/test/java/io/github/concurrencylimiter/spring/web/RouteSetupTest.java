@@ -6,7 +6,6 @@ import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
-import io.github.concurrencylimiter.spring.autoconfigure.LimiterClientAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterWebAutoConfiguration;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.util.ArrayList;
@@ -156,12 +155,10 @@ class RouteSetupTest {
     }
 
     @Test
-    void limiterOfBothRouteAndMethodStopsTheStart() {
-        assertMistake(
-                servlet.withPropertyValues(routes("/a")).withBean(Index.class),
-                "concurrency-limiter.web.routes[0] (/a)",
-                "Index.find()",
-                "would wait for itself");
+    void routeAndMethodMayShareALimiter() {
+        servlet.withPropertyValues(routes("/a"))
+                .withBean(Index.class)
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test
@@ -331,18 +328,6 @@ class RouteSetupTest {
 
         assertThat(output.getAll().contains("requests run or wait, and Tomcat has 200 threads"))
                 .isEqualTo(warned);
-    }
-
-    @Test
-    void limiterOfBothRouteAndClientStopsTheStart() {
-        assertMistake(
-                servlet.withConfiguration(AutoConfigurations.of(LimiterClientAutoConfiguration.class))
-                        .withPropertyValues(routes("/a"))
-                        .withPropertyValues(
-                                "concurrency-limiter.clients[0].url=https://search.example",
-                                "concurrency-limiter.clients[0].limiter=search"),
-                "and a client, concurrency-limiter.clients[0]",
-                "would wait for itself");
     }
 
     @Controller
