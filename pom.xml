@@ -314,7 +314,7 @@
       </properties>
     </profile>
 
-    <!-- The long variants of the proofs. See docs/testing.md. -->
+    <!-- The long variants of the proofs. See docs/internals/testing.md. -->
     <profile>
       <id>long</id>
       <build>

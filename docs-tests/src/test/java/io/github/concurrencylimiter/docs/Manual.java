@@ -15,9 +15,10 @@ final class Manual {
     private Manual() {}
 
     static List<Path> pages() throws IOException {
-        try (Stream<Path> docs = Files.list(DOCS)) {
+        try (Stream<Path> docs = Files.walk(DOCS)) {
             return Stream.concat(
-                            Stream.of(README, Path.of("../CONTRIBUTING.md"), Path.of("../sample-app/README.md")),
+                            Stream.of("README", "CHANGELOG", "CONTRIBUTING", "benchmarks/README", "sample-app/README")
+                                    .map(name -> Path.of("..", name + ".md")),
                             docs.filter(file -> file.toString().endsWith(".md")).sorted())
                     .toList();
         }

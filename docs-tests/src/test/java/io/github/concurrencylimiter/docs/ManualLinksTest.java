@@ -39,7 +39,7 @@ class ManualLinksTest {
         String readme = Files.readString(Manual.README);
 
         assertThat(Manual.pages())
-                .filteredOn(page -> page.startsWith(Manual.DOCS))
+                .filteredOn(page -> page.getParent().equals(Manual.DOCS))
                 .isNotEmpty()
                 .allSatisfy(page -> assertThat(readme.contains("(docs/" + page.getFileName() + ")"))
                         .isTrue());

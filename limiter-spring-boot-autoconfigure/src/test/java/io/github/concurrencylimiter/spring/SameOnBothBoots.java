@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.spring;
 
-import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.GenericBeanDefinition;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.AutoConfigurationImportFilter;
@@ -9,7 +8,8 @@ import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Boot 3 has every auto-configuration in one jar. This leaves the tests' applications with what they have on Boot 4. */
-class SameOnBothBoots implements AutoConfigurationImportFilter, ApplicationContextInitializer<GenericApplicationContext> {
+class SameOnBothBoots
+        implements AutoConfigurationImportFilter, ApplicationContextInitializer<GenericApplicationContext> {
 
     private static final String NOT_ON_BOOT_4 =
             "org\\.springframework\\.boot\\.(actuate\\.)?autoconfigure\\.(security\\..*|data\\..*|jdbc\\.DataSourceAutoConfiguration)";
