@@ -2,7 +2,6 @@ package io.github.concurrencylimiter;
 
 import io.github.concurrencylimiter.spi.PermitStore;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Thread-safe. Not for implementing: methods may be added.
  */
-public interface ConcurrencyLimiter extends Limiter {
+public interface ConcurrencyLimiter extends Limiter, LimiterControl {
 
     /**
      * Starts to describe a limiter.
@@ -32,40 +31,17 @@ public interface ConcurrencyLimiter extends Limiter {
         return new LimiterBuilder(name);
     }
 
-    /** The name given to the builder. */
-    String name();
-
     @Override
     Limiter forKey(Object key);
-
-    /** The settings and counts at this moment. */
-    LimiterStats stats();
-
-    /** The calls that hold permits, oldest first. Empty unless they are {@linkplain Builder#trackHolders tracked}. */
-    List<Holder> holders();
-
-    /**
-     * Changes the limit, or the ceiling of an adaptive limit, without blocking. Growing admits waiters at once. Shrinking
-     * lets running calls finish.
-     *
-     * @throws IllegalArgumentException if it is negative, below the floor of an adaptive limit, or above 0 but not
-     *     above the reserves
-     */
-    void setMaxConcurrent(int maxConcurrent);
-
-    /**
-     * Changes the size of the queue, without blocking. Waiters keep their places when it shrinks.
-     *
-     * @throws IllegalArgumentException if it is negative
-     */
-    void setQueueSize(int queueSize);
 
     /**
      * Changes the longest wait, for calls that start to wait from now on.
      *
      * @throws IllegalArgumentException if it is negative
      */
-    void setQueueTimeout(Duration queueTimeout);
+    default void setQueueTimeout(Duration queueTimeout) {
+        update(settings -> settings.withQueueTimeout(queueTimeout));
+    }
 
     /**
      * Switches {@linkplain Builder#observeOnly observe-only} on, which admits all who wait, or off, which is like
@@ -73,16 +49,9 @@ public interface ConcurrencyLimiter extends Limiter {
      *
      * @throws IllegalArgumentException if it is true, and the limit is adaptive or in a permit store
      */
-    void setObserveOnly(boolean observeOnly);
-
-    /** Switches the tracking of holders on or off. Calls that were already running are not listed. */
-    void setTrackHolders(boolean trackHolders);
-
-    /** Tells the listener of rejections and finished waits from now on. Adding it again does nothing. */
-    void addListener(LimiterListener listener);
-
-    /** Stops telling the listener. Does nothing if it was not added. */
-    void removeListener(LimiterListener listener);
+    default void setObserveOnly(boolean observeOnly) {
+        update(settings -> settings.withObserveOnly(observeOnly));
+    }
 
     /**
      * The settings of a limiter. A bad one throws {@link IllegalArgumentException}, which names the limiter, the setting
@@ -122,8 +91,9 @@ public interface ConcurrencyLimiter extends Limiter {
 
         /**
          * Keeps the last free permits for {@code HIGH} calls, or those before them for {@code NORMAL} and {@code HIGH}
-         * calls. They are idle while no such call comes. The reserves together must be below {@link #maxConcurrent}, and
-         * below {@link #minConcurrent} if the limit is adaptive. Not with a permit store or {@link QueueOrder#UNFAIR}.
+         * calls. They are idle while no such call comes. The reserves together must be below {@link #maxConcurrent}
+         * unless that is 0, and below {@link #minConcurrent} if the limit is adaptive.
+         * Not with a permit store or {@link QueueOrder#UNFAIR}.
          */
         Builder reserve(Priority priority, int permits);
 
@@ -162,6 +132,9 @@ public interface ConcurrencyLimiter extends Limiter {
          * setters stay per JVM. A store serves one limiter, which cannot be {@link #adaptive}.
          */
         Builder permitStore(PermitStore store);
+
+        /** Checks the settings as {@link #build()} does, and gives them without making a limiter. */
+        LimiterSettings settings();
 
         /** Makes a new limiter with these settings. */
         ConcurrencyLimiter build();

@@ -17,30 +17,31 @@ import org.jspecify.annotations.Nullable;
 final class ExecutorBuilder implements LimitedExecutor.Builder, TimeSettings {
 
     private final SettingChecks checks;
-    private @Nullable Integer maxConcurrent;
-    private int queueSize;
+    private Settings live;
+    private boolean hasMaxConcurrent;
     private @Nullable SaturationPolicy policy;
     private @Nullable BiConsumer<Runnable, Rejection> handler;
     private @Nullable Duration blockTimeout;
     private @Nullable Executor runOn;
     private @Nullable UnaryOperator<Runnable> decorator;
-    private boolean trackHolders;
     private @Nullable Duration warnIfHeldFor;
     private @Nullable Timer timer;
 
     ExecutorBuilder(String name) {
         this.checks = new SettingChecks(name);
+        this.live = Settings.defaultsOfExecutor(checks);
     }
 
     @Override
     public ExecutorBuilder maxConcurrent(int maxConcurrent) {
-        this.maxConcurrent = checks.atLeast(0, "maxConcurrent", maxConcurrent);
+        live = live.withMaxConcurrent(maxConcurrent);
+        hasMaxConcurrent = true;
         return this;
     }
 
     @Override
     public ExecutorBuilder queueSize(int queueSize) {
-        this.queueSize = checks.atLeast(0, "queueSize", queueSize);
+        live = live.withQueueSize(queueSize);
         return this;
     }
 
@@ -76,7 +77,7 @@ final class ExecutorBuilder implements LimitedExecutor.Builder, TimeSettings {
 
     @Override
     public ExecutorBuilder trackHolders(boolean trackHolders) {
-        this.trackHolders = trackHolders;
+        live = live.withTrackHolders(trackHolders);
         return this;
     }
 
@@ -92,8 +93,8 @@ final class ExecutorBuilder implements LimitedExecutor.Builder, TimeSettings {
     }
 
     @Override
-    public LimitedExecutor build() {
-        if (maxConcurrent == null) {
+    public Settings settings() {
+        if (!hasMaxConcurrent) {
             throw checks.invalid("maxConcurrent is required, but is not set");
         }
         if (policy != null && handler != null) {
@@ -103,6 +104,12 @@ final class ExecutorBuilder implements LimitedExecutor.Builder, TimeSettings {
             throw checks.invalid(
                     "blockTimeout is " + blockTimeout + ", but does nothing unless saturationPolicy is BLOCK");
         }
+        return live.withTrackHolders(live.trackHolders() || warnIfHeldFor != null);
+    }
+
+    @Override
+    public LimitedExecutor build() {
+        Settings settings = settings();
         ExecutorSpec spec = new ExecutorSpec(
                 checks.name(),
                 policy == null ? SaturationPolicy.ABORT : policy,
@@ -113,7 +120,6 @@ final class ExecutorBuilder implements LimitedExecutor.Builder, TimeSettings {
                 warnIfHeldFor,
                 timer == null ? new LimiterThreads() : timer,
                 PublicReports.INSTANCE);
-        Settings settings = Settings.of(maxConcurrent, queueSize, Settings.FOREVER);
-        return new GateExecutor(spec, settings.withTrackHolders(trackHolders || warnIfHeldFor != null));
+        return new GateExecutor(spec, settings);
     }
 }

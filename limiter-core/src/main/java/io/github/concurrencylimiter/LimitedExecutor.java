@@ -31,7 +31,7 @@ import java.util.function.UnaryOperator;
  *
  * <p>Thread-safe. Not for implementing: methods may be added.
  */
-public interface LimitedExecutor extends ExecutorService {
+public interface LimitedExecutor extends ExecutorService, LimiterControl {
 
     /**
      * Starts to describe an executor.
@@ -43,42 +43,13 @@ public interface LimitedExecutor extends ExecutorService {
         return new ExecutorBuilder(name);
     }
 
-    /** The name given to the builder. */
-    String name();
-
     /**
      * The settings and counts at this moment. A task is admitted when it is given a permit. One that is dropped, run by
      * its submitter or passed to the saturation handler is rejected. Blocked submitters do not count as waiting. The
      * queue timeout is {@code Long.MAX_VALUE} nanoseconds, which stands for none.
      */
+    @Override
     LimiterStats stats();
-
-    /** The tasks that are running, oldest first. Empty unless they are {@linkplain Builder#trackHolders tracked}. */
-    List<Holder> holders();
-
-    /** Switches the tracking of holders on or off. Tasks that were already running are not listed. */
-    void setTrackHolders(boolean trackHolders);
-
-    /**
-     * Changes how many tasks may run at once, without blocking. Growing starts queued tasks at once. Shrinking lets
-     * running tasks finish.
-     *
-     * @throws IllegalArgumentException if it is negative
-     */
-    void setMaxConcurrent(int maxConcurrent);
-
-    /**
-     * Changes the size of the queue, without blocking. Queued tasks keep their places when it shrinks.
-     *
-     * @throws IllegalArgumentException if it is negative
-     */
-    void setQueueSize(int queueSize);
-
-    /** Tells the listener of rejections and finished waits from now on. Adding it again does nothing. */
-    void addListener(LimiterListener listener);
-
-    /** Stops telling the listener. Does nothing if it was not added. */
-    void removeListener(LimiterListener listener);
 
     /**
      * Shuts down, interrupts the running tasks and empties the queue. The queued tasks count as rejected, and those that
@@ -147,6 +118,9 @@ public interface LimitedExecutor extends ExecutorService {
          * minute. It turns {@link #trackHolders} on.
          */
         Builder warnIfHeldFor(Duration duration);
+
+        /** Checks the settings as {@link #build()} does, and gives them without making an executor. */
+        LimiterSettings settings();
 
         /** Makes a new executor with these settings. */
         LimitedExecutor build();

@@ -18,11 +18,11 @@ import io.github.concurrencylimiter.internal.support.TimeSettings;
 import io.github.concurrencylimiter.internal.support.Timer;
 import io.github.concurrencylimiter.spi.PermitStore;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +31,8 @@ import org.jspecify.annotations.Nullable;
 final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
 
     private final SettingChecks checks;
-    private @Nullable Integer maxConcurrent;
-    private int queueSize;
-    private Duration queueTimeout = Duration.ofSeconds(30);
+    private Settings live;
+    private boolean hasMaxConcurrent;
     private QueueOrder queueOrder = QueueOrder.FAIR;
     private @Nullable Integer maxConcurrentPerKey;
     private @Nullable Integer queueSizePerKey;
@@ -41,8 +40,6 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
     private @Nullable Integer minConcurrent;
     private @Nullable Function<Object, @Nullable Integer> keyShare;
     private Reserves reserves = Reserves.NONE;
-    private boolean observeOnly;
-    private boolean trackHolders;
     private @Nullable Duration warnIfHeldFor;
     private @Nullable Timer timer;
     private @Nullable Executor resumeOn;
@@ -51,23 +48,25 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
 
     LimiterBuilder(String name) {
         this.checks = new SettingChecks(name);
+        this.live = Settings.defaultsOfLimiter(checks);
     }
 
     @Override
     public LimiterBuilder maxConcurrent(int maxConcurrent) {
-        this.maxConcurrent = checks.atLeast(0, "maxConcurrent", maxConcurrent);
+        live = live.withMaxConcurrent(maxConcurrent);
+        hasMaxConcurrent = true;
         return this;
     }
 
     @Override
     public LimiterBuilder queueSize(int queueSize) {
-        this.queueSize = checks.atLeast(0, "queueSize", queueSize);
+        live = live.withQueueSize(queueSize);
         return this;
     }
 
     @Override
     public LimiterBuilder queueTimeout(Duration queueTimeout) {
-        this.queueTimeout = checks.notNegative("queueTimeout", queueTimeout);
+        live = live.withQueueTimeout(queueTimeout);
         return this;
     }
 
@@ -121,7 +120,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
 
     @Override
     public LimiterBuilder reserve(Priority priority, int permits) {
-        checks.atLeast(0, "the reserve for " + checks.present("the priority of a reserve", priority), permits);
+        checks.atLeast(0, "reserve(" + checks.present("the priority of a reserve", priority) + ")", permits);
         reserves = switch (priority) {
             case HIGH -> new Reserves(permits, reserves.forNormal());
             case NORMAL -> new Reserves(reserves.forHigh(), permits);
@@ -132,13 +131,13 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
 
     @Override
     public LimiterBuilder observeOnly(boolean observeOnly) {
-        this.observeOnly = observeOnly;
+        live = live.withObserveOnly(observeOnly);
         return this;
     }
 
     @Override
     public LimiterBuilder trackHolders(boolean trackHolders) {
-        this.trackHolders = trackHolders;
+        live = live.withTrackHolders(trackHolders);
         return this;
     }
 
@@ -165,33 +164,39 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
     }
 
     @Override
-    public ConcurrencyLimiter build() {
-        if (maxConcurrent == null) {
+    public Settings settings() {
+        if (!hasMaxConcurrent) {
             throw checks.invalid("maxConcurrent is required, but is not set");
         }
-        int max = maxConcurrent;
-        int min = leastMaxConcurrent(max);
-        checkReserves(adaptive ? "minConcurrent" : "maxConcurrent", adaptive ? min : max);
-        boolean fixedAndLocal = !adaptive && store == null;
-        if (observeOnly && !fixedAndLocal) {
-            throw checks.invalid(
-                    "observeOnly is true, but needs a limit that is neither adaptive nor in a permitStore");
+        if (minConcurrent != null && !adaptive) {
+            throw checks.invalid("minConcurrent is " + minConcurrent + ", but does nothing unless adaptive is true");
         }
-        Settings settings = Settings.of(max, queueSize, queueTimeout)
-                .withObserveOnly(observeOnly)
-                .withTrackHolders(trackHolders || warnIfHeldFor != null);
-        Gate gate = Gate.open(gateSpec(min, max), settings, new ReentrantLock());
-        boolean takesKeys = maxConcurrentPerKey != null || queueOrder == QueueOrder.ROUND_ROBIN;
+        boolean hasShare = maxConcurrentPerKey != null;
+        if (queueSizePerKey != null && !hasShare) {
+            throw checks.invalid(
+                    "queueSizePerKey is " + queueSizePerKey + ", but does nothing without maxConcurrentPerKey");
+        }
+        if (keyShare != null && !hasShare) {
+            throw checks.invalid("keyShare is set, but needs maxConcurrentPerKey for the keys that it gives no share");
+        }
+        int floor = adaptive ? Objects.requireNonNullElse(minConcurrent, 1) : 0;
+        return live.withFixed(new Settings.Fixed(checks, false, queueOrder, floor, reserves, hasShare, store != null))
+                .withTrackHolders(live.trackHolders() || warnIfHeldFor != null);
+    }
+
+    @Override
+    public ConcurrencyLimiter build() {
+        Settings settings = settings();
+        Gate gate = Gate.open(gateSpec(settings), settings, new ReentrantLock());
         UnaryOperator<Object> keyForm = store == null ? UnaryOperator.identity() : store::keyOf;
         return new GateLimiter(
                 gate,
                 new Holders(gate, warnIfHeldFor),
                 resumeOn == null ? LimiterThreads.newResumePool() : resumeOn,
-                new ViewRules(checks, queueOrder, fixedAndLocal, takesKeys, keyForm),
-                checkOfLaterLimits(checks, min, reserves.total()));
+                new ViewRules(checks, queueOrder, !adaptive && store == null, settings.takesKeys(), keyForm));
     }
 
-    private GateSpec gateSpec(int min, int max) {
+    private GateSpec gateSpec(Settings settings) {
         OverflowPolicy overflow = switch (queueOrder) {
             case FAIR, UNFAIR -> OverflowPolicy.REJECT;
             case NEWEST_FIRST -> OverflowPolicy.evictOldest(waiter -> true);
@@ -202,73 +207,13 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
                 queueOrder,
                 overflow,
                 reserves,
-                checkedKeyShare(),
-                adaptive ? new AdaptiveLimit(min, max) : new FixedLimit(),
+                maxConcurrentPerKey == null
+                        ? KeyShare.UNLIMITED
+                        : new KeyShare(maxConcurrentPerKey, queueSizePerKey, keyShare),
+                adaptive ? new AdaptiveLimit(settings.fixed().floor(), settings.maxConcurrent()) : new FixedLimit(),
                 adaptive ? clock : FixedLimit.NO_CLOCK,
                 store == null ? PermitSource.local() : PermitSource.in(store),
                 timer == null ? new LimiterThreads() : timer,
                 PublicReports.INSTANCE);
-    }
-
-    private int leastMaxConcurrent(int max) {
-        if (!adaptive) {
-            if (minConcurrent != null) {
-                throw checks.invalid(
-                        "minConcurrent is " + minConcurrent + ", but does nothing unless adaptive is true");
-            }
-            return 0;
-        }
-        if (store != null) {
-            throw checks.invalid("adaptive is true, but a limit in a permitStore cannot be adaptive");
-        }
-        int min = minConcurrent == null ? 1 : minConcurrent;
-        if (max < min) {
-            throw checks.invalid("maxConcurrent must be at least minConcurrent (" + min + "), but is " + max);
-        }
-        return min;
-    }
-
-    private void checkReserves(String setting, int lowestLimit) {
-        if (reserves.total() == 0) {
-            return;
-        }
-        if (store != null) {
-            throw checks.invalid("a reserve cannot be kept in a permitStore");
-        }
-        if (queueOrder == QueueOrder.UNFAIR) {
-            throw checks.invalid("a reserve needs priorities, which the queueOrder UNFAIR does not allow");
-        }
-        if (lowestLimit <= reserves.total()) {
-            throw notAboveReserves(checks, setting, lowestLimit, reserves.total());
-        }
-    }
-
-    /** Zero stays allowed, as the way to let nothing in. */
-    private static IntUnaryOperator checkOfLaterLimits(SettingChecks checks, int least, long reserved) {
-        return max -> {
-            if (checks.atLeast(least, "maxConcurrent", max) > 0 && max <= reserved) {
-                throw notAboveReserves(checks, "maxConcurrent", max, reserved);
-            }
-            return max;
-        };
-    }
-
-    private static IllegalArgumentException notAboveReserves(
-            SettingChecks checks, String setting, int is, long reserved) {
-        return checks.invalid(setting + " must be above the reserves (" + reserved + " together), but is " + is);
-    }
-
-    private KeyShare checkedKeyShare() {
-        if (maxConcurrentPerKey != null) {
-            return new KeyShare(maxConcurrentPerKey, queueSizePerKey, keyShare);
-        }
-        if (queueSizePerKey != null) {
-            throw checks.invalid(
-                    "queueSizePerKey is " + queueSizePerKey + ", but does nothing without maxConcurrentPerKey");
-        }
-        if (keyShare != null) {
-            throw checks.invalid("keyShare is set, but needs maxConcurrentPerKey for the keys that it gives no share");
-        }
-        return KeyShare.UNLIMITED;
     }
 }

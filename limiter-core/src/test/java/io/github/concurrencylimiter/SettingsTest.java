@@ -8,6 +8,8 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import io.github.concurrencylimiter.testing.InMemoryPermits;
 import io.github.concurrencylimiter.testing.Leaks;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,55 @@ class SettingsTest {
         assertThat(limiter.stats().queueSize()).isEqualTo(2);
         assertThat(limiter.stats().queueTimeout()).isPositive();
         Leaks.assertRoomFor(1, limiter);
+    }
+
+    @Test
+    void updateAppliesAllOrNothing() {
+        ConcurrencyLimiter limiter = limiter(1, 2).build();
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> limiter.update(now -> now.withMaxConcurrent(5).withQueueSize(-1)));
+        assertThatIllegalArgumentException()
+                .isThrownBy(
+                        () -> limiter.update(now -> limiter(5, 0).adaptive(true).settings()))
+                .withMessageContaining("must return the settings that it was given");
+        Leaks.assertRoomFor(1, limiter);
+
+        LimiterSettings replaced =
+                limiter.update(now -> now.withMaxConcurrent(3).withQueueSize(0));
+
+        assertThat(replaced.queueSize()).isEqualTo(2);
+        assertThat(limiter.settings().queueSize()).isZero();
+        Leaks.assertRoomFor(3, limiter);
+    }
+
+    @Test
+    void changeThatComesDuringAnUpdateIsNotLost() {
+        ConcurrencyLimiter limiter = limiter(1, 2).build();
+
+        limiter.update(now -> {
+            CompletableFuture.runAsync(() -> limiter.setQueueSize(7)).join();
+            return now.withMaxConcurrent(now.maxConcurrent() + 1);
+        });
+
+        assertThat(limiter.settings().queueSize()).isEqualTo(7);
+        Leaks.assertRoomFor(2, limiter);
+    }
+
+    @Test
+    void settingsSayWhatALimiterCanHonour() {
+        assertThat(Stream.of(
+                        limiter(1, 1),
+                        limiter(1, 1).queueOrder(QueueOrder.ROUND_ROBIN),
+                        limiter(1, 1).queueOrder(QueueOrder.UNFAIR).maxConcurrentPerKey(1),
+                        limiter(1, 1).permitStore(new InMemoryPermits().store())))
+                .map(ConcurrencyLimiter.Builder::settings)
+                .map(settings -> List.of(settings.takesKeys(), settings.takesPriorities(), settings.isShared()))
+                .containsExactly(
+                        List.of(false, true, false),
+                        List.of(true, true, false),
+                        List.of(true, false, false),
+                        List.of(false, true, true));
     }
 
     @ParameterizedTest

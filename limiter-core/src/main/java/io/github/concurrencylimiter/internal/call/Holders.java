@@ -85,8 +85,8 @@ public final class Holders {
         return holdings.stream().map(holding -> holding.at(now)).toList();
     }
 
-    public void setTracking(boolean on) {
-        gate.change(settings -> settings.withTrackHolders(on));
+    /** Starts or stops tracking, as the gate's settings now say. */
+    public void followSettings() {
         lock.lock();
         try {
             tracking = gate.settings().trackHolders();

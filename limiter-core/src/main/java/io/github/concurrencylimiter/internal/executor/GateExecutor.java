@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.internal.executor;
 import io.github.concurrencylimiter.Holder;
 import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.LimiterListener;
+import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.SaturationPolicy;
@@ -14,7 +15,6 @@ import io.github.concurrencylimiter.internal.gate.TaskGate;
 import io.github.concurrencylimiter.internal.gate.Waiter;
 import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
 import io.github.concurrencylimiter.internal.support.Log;
-import io.github.concurrencylimiter.internal.support.SettingChecks;
 import io.github.concurrencylimiter.internal.support.YieldingLock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,7 +43,6 @@ public final class GateExecutor implements LimitedExecutor {
     private final Workers workers;
     private final Saturation saturation;
     private final @Nullable UnaryOperator<Runnable> decorator;
-    private final SettingChecks checks;
 
     public GateExecutor(ExecutorSpec spec, Settings settings) {
         this.gate = Gate.open(spec.gateOfTasks(), settings, new YieldingLock());
@@ -55,7 +54,6 @@ public final class GateExecutor implements LimitedExecutor {
         this.workers = new Workers(tasks, submitters, holders, spec.runOn());
         this.saturation = new Saturation(spec.policy(), spec.handler());
         this.decorator = spec.decorator();
-        this.checks = new SettingChecks(spec.name());
     }
 
     @Override
@@ -217,28 +215,23 @@ public final class GateExecutor implements LimitedExecutor {
     }
 
     @Override
-    public void setTrackHolders(boolean trackHolders) {
-        holders.setTracking(trackHolders);
+    public LimiterSettings settings() {
+        return gate.settings();
     }
 
     @Override
-    public void setMaxConcurrent(int maxConcurrent) {
-        workers.allow(checks.atLeast(0, "maxConcurrent", maxConcurrent));
-        gate.change(settings -> settings.withMaxConcurrent(maxConcurrent));
-        resizeSubmitterGate();
-    }
-
-    @Override
-    public void setQueueSize(int queueSize) {
-        checks.atLeast(0, "queueSize", queueSize);
-        gate.change(settings -> settings.withQueueSize(queueSize));
-        resizeSubmitterGate();
-    }
-
-    private void resizeSubmitterGate() {
+    public LimiterSettings update(UnaryOperator<LimiterSettings> change) {
+        LimiterSettings replaced = gate.update(settings -> {
+            LimiterSettings changed = change.apply(settings);
+            // First, as a larger limit starts queued tasks at once.
+            workers.allow(changed.maxConcurrent());
+            return changed;
+        });
+        holders.followSettings();
         if (submitters != null) {
             submitters.resize();
         }
+        return replaced;
     }
 
     @Override

@@ -52,7 +52,7 @@ final class SubmitterGate {
 
     /** Follows a change of the executor's settings. They are read under this gate's lock, so the last change wins. */
     void resize() {
-        submitters.gate().change(settings -> settings.withMaxConcurrent(places()));
+        submitters.gate().update(settings -> settings.withMaxConcurrent(places()));
     }
 
     void close() {

@@ -257,7 +257,11 @@ final class Admissions {
         }
     }
 
-    void change(Settings changed, Followups after) {
+    /** Changes the settings, unless another change has come since these were read. */
+    boolean replace(Settings read, Settings changed, Followups after) {
+        if (!read.withLimit(settings.limit()).equals(settings)) {
+            return false;
+        }
         if (changed.maxConcurrent() != settings.maxConcurrent()) {
             limitRule.setMax(changed.maxConcurrent());
         }
@@ -267,6 +271,7 @@ final class Admissions {
         while (changed.observeOnly() && queue.size() > 0) {
             admitBeyondLimits(Objects.requireNonNull(queue.oldest()), after);
         }
+        return true;
     }
 
     private void followLimitRule() {

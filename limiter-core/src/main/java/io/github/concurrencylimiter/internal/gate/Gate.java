@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
@@ -252,9 +253,15 @@ public final class Gate {
         }
     }
 
-    public void change(UnaryOperator<Settings> change) {
-        StackSpace.requireForLock();
-        decide(after -> admissions.change(change.apply(settings()), after));
+    /** Changes the settings in one step, and returns those that it replaced. The function runs outside the lock. */
+    public Settings update(UnaryOperator<LimiterSettings> change) {
+        while (true) {
+            Settings before = settings();
+            Settings wanted = before.changedBy(change);
+            if (decideAndGet(after -> admissions.replace(before, wanted, after))) {
+                return before;
+            }
+        }
     }
 
     /**

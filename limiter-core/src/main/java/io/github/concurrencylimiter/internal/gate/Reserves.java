@@ -11,6 +11,11 @@ public record Reserves(int forHigh, int forNormal) {
         return (long) forHigh + forNormal;
     }
 
+    /** For a message: the first reserve that is set. */
+    String stated() {
+        return forHigh > 0 ? "reserve(HIGH) is " + forHigh : "reserve(NORMAL) is " + forNormal;
+    }
+
     /** How many permits a call of this priority must leave free. */
     int withheldFrom(Priority priority) {
         if (priority == Priority.NORMAL) {

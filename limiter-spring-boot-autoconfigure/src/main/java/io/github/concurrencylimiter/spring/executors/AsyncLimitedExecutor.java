@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.executors;
 import io.github.concurrencylimiter.Holder;
 import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.LimiterListener;
+import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.LimiterStats;
 import java.util.Collection;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.interceptor.AsyncExecutionInterceptor;
 import org.springframework.core.task.AsyncTaskExecutor;
@@ -155,18 +157,13 @@ final class AsyncLimitedExecutor implements LimitedExecutor, AsyncTaskExecutor {
     }
 
     @Override
-    public void setTrackHolders(boolean trackHolders) {
-        executor.setTrackHolders(trackHolders);
+    public LimiterSettings settings() {
+        return executor.settings();
     }
 
     @Override
-    public void setMaxConcurrent(int maxConcurrent) {
-        executor.setMaxConcurrent(maxConcurrent);
-    }
-
-    @Override
-    public void setQueueSize(int queueSize) {
-        executor.setQueueSize(queueSize);
+    public LimiterSettings update(UnaryOperator<LimiterSettings> change) {
+        return executor.update(change);
     }
 
     @Override
