@@ -53,7 +53,7 @@ class ArchitectureTest {
                 "registry",
                 "metrics",
                 "redis",
-                "web",
+                "web..",
                 "settings",
                 "reactive",
                 "diagnostics"

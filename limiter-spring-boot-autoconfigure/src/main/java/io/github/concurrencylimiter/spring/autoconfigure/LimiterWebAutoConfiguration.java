@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.web.ReactiveEdgeConfiguration;
-import io.github.concurrencylimiter.spring.web.ServletEdgeConfiguration;
+import io.github.concurrencylimiter.spring.web.reactive.ReactiveEdgeConfiguration;
+import io.github.concurrencylimiter.spring.web.servlet.ServletEdgeConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
 

@@ -19,7 +19,7 @@ import org.springframework.web.util.pattern.PathPatternParser;
  * The paths that Actuator serves on the application's own port. They are those of its operations, not all under its base
  * path, which may be {@code /} and shared with controllers.
  */
-final class ActuatorPaths {
+public final class ActuatorPaths {
 
     private final ObjectProvider<PathMappedEndpoints> exposed;
     private final Environment environment;
@@ -63,7 +63,7 @@ final class ActuatorPaths {
     /** Keeps Actuator's classes out of applications that lack them. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass({PathMappedEndpoints.class, ManagementPortType.class})
-    static class WhenPresent {
+    public static class WhenPresent {
 
         @Bean
         ActuatorPaths concurrencyLimiterActuatorPaths(

@@ -26,7 +26,7 @@ import org.springframework.web.method.annotation.ExceptionHandlerMethodResolver;
  * <p>WebFlux has no public hook in its choice of a handler, so this replaces the resolvers in two private caches, which
  * Spring MVC has too. It touches them only in an application that has a catch-all, and there fails the start if it cannot.
  */
-final class CatchAllBypass {
+public final class CatchAllBypass {
 
     private static final String RESOLVER = "methodResolver";
     private static final String CONTROLLERS = "exceptionHandlerCache";
@@ -35,14 +35,14 @@ final class CatchAllBypass {
     private CatchAllBypass() {}
 
     /** For Spring MVC's {@code ExceptionHandlerExceptionResolver}. */
-    static void installInMvc(Object exceptionResolver, ApplicationContext context) {
+    public static void installInMvc(Object exceptionResolver, ApplicationContext context) {
         if (hasCatchAll(context)) {
             install(exceptionResolver, context);
         }
     }
 
     /** For WebFlux's {@code RequestMappingHandlerAdapter}. */
-    static void installInWebFlux(Object handlerAdapter, ApplicationContext context) {
+    public static void installInWebFlux(Object handlerAdapter, ApplicationContext context) {
         if (hasCatchAll(context)) {
             install(read(handlerAdapter, RESOLVER), context);
         }
@@ -118,7 +118,7 @@ final class CatchAllBypass {
     }
 
     /** Keeps the fields in a native image. */
-    static final class Hints implements RuntimeHintsRegistrar {
+    public static final class Hints implements RuntimeHintsRegistrar {
 
         private static final List<String> OWNERS = List.of(
                 "org.springframework.web.servlet.mvc.method.annotation.ExceptionHandlerExceptionResolver",

@@ -14,7 +14,7 @@ import org.springframework.web.ErrorResponse;
 import org.springframework.web.bind.annotation.ResponseStatus;
 
 /** What a refusal says, on any server. The bodies are constants, so they need no JSON library and can leak nothing. */
-final class Refusals {
+public final class Refusals {
 
     private static final int DEEPEST_CAUSE = 32;
     private static final byte[] BUSY = problem(HttpStatus.SERVICE_UNAVAILABLE, "The server is busy.");
@@ -24,13 +24,13 @@ final class Refusals {
     private final String retryAfterSeconds;
     private final RefusalLog log = new RefusalLog(System::nanoTime);
 
-    Refusals(Duration retryAfter) {
+    public Refusals(Duration retryAfter) {
         long wholeSeconds = retryAfter.toSeconds() + (retryAfter.toNanosPart() > 0 ? 1 : 0);
         this.retryAfterSeconds = Long.toString(wholeSeconds);
     }
 
     /** The rejection behind a failure, unless the application wrapped it in an exception with a status of its own. */
-    static @Nullable CallRejectedException causeOf(Throwable failure) {
+    public static @Nullable CallRejectedException causeOf(Throwable failure) {
         Throwable cause = failure;
         for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++) {
             if (cause instanceof CallRejectedException rejected) {
@@ -46,7 +46,7 @@ final class Refusals {
     }
 
     /** Logs a refusal, turns the headers of the abandoned answer into those of the refusal, and gives its status. */
-    HttpStatus begin(CallRejectedException rejected, HttpHeaders headers) {
+    public HttpStatus begin(CallRejectedException rejected, HttpHeaders headers) {
         log.refused(rejected.rejection());
         headers.clearContentHeaders();
         headers.setETag(null);
@@ -56,7 +56,7 @@ final class Refusals {
     }
 
     /** The RFC 9457 document for a status that {@link #begin} gave. */
-    static byte[] body(int status) {
+    public static byte[] body(int status) {
         return (status == HttpStatus.TOO_MANY_REQUESTS.value() ? OVER_SHARE : BUSY).clone();
     }
 

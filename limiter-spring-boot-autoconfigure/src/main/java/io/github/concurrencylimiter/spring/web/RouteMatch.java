@@ -8,10 +8,10 @@ import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 
 /** A route that applies to a request, with the pattern and the reading of the path by which it does. */
-record RouteMatch(Route route, PathPattern pattern, PathContainer path) {
+public record RouteMatch(Route route, PathPattern pattern, PathContainer path) {
 
     /** What a key can be made of, on any server. Each gives null if the request lacks it. */
-    interface Request {
+    public interface Request {
 
         @Nullable
         String header(String name);
@@ -23,13 +23,13 @@ record RouteMatch(Route route, PathPattern pattern, PathContainer path) {
         String clientAddress();
     }
 
-    boolean needsPrincipal() {
+    public boolean needsPrincipal() {
         RouteKey key = route.key();
         return key != null && key.source() == RouteKey.Source.PRINCIPAL;
     }
 
     /** Each route's limiter, with its options and this request's key. */
-    static List<Limiter> limitersOf(List<RouteMatch> matches, Request request) {
+    public static List<Limiter> limitersOf(List<RouteMatch> matches, Request request) {
         return matches.stream().map(match -> match.limiterFor(request)).toList();
     }
 

@@ -1,7 +1,6 @@
 package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.ArrayList;
@@ -9,16 +8,13 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.core.env.Environment;
+import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
-import org.springframework.util.StringUtils;
 import org.springframework.web.util.pattern.PathPattern;
-import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Says which limiters a request must pass. It is filled once every bean exists, before the server takes requests. */
-final class RouteTable implements SmartInitializingSingleton {
+public final class RouteTable implements SmartInitializingSingleton {
 
     private static final Comparator<RouteMatch> BY_LIMITER_STRICTEST_FIRST = Comparator.comparing(
             RouteMatch::route,
@@ -26,65 +22,45 @@ final class RouteTable implements SmartInitializingSingleton {
                     .thenComparing(Route::priority)
                     .thenComparing(route -> route.key() == null));
 
-    private final ConcurrencyLimiterProperties properties;
-    private final Supplier<LimiterCatalog> catalog;
-    private final Supplier<List<PathPattern>> exemptions;
-    private final Environment environment;
+    private final ApplicationContext context;
     private final String prefixSetting;
+    private final String dispatcherPath;
 
     private volatile List<PathPattern> exempt = List.of();
     private volatile List<Route> routes = List.of();
 
-    RouteTable(
-            ConcurrencyLimiterProperties properties,
-            Supplier<LimiterCatalog> catalog,
-            Supplier<List<PathPattern>> exemptions,
-            Environment environment,
-            String prefixSetting) {
-        this.properties = properties;
-        this.catalog = catalog;
-        this.exemptions = exemptions;
-        this.environment = environment;
+    /**
+     * @param prefixSetting names the prefix that the server strips from a path
+     * @param dispatcherPath where Actuator's paths begin
+     */
+    public RouteTable(ApplicationContext context, String prefixSetting, String dispatcherPath) {
+        this.context = context;
         this.prefixSetting = prefixSetting;
+        this.dispatcherPath = dispatcherPath;
     }
 
     @Override
     public void afterSingletonsInstantiated() {
+        ConcurrencyLimiterProperties properties = context.getBean(ConcurrencyLimiterProperties.class);
         if (!properties.enabled() || properties.web().routes().isEmpty()) {
             return;
         }
         List<Route> checked = new ArrayList<>();
         for (ConcurrencyLimiterProperties.Route settings : properties.web().routes()) {
-            Route route = Route.of(checked.size(), settings, catalog.get());
-            HiddenRoutes.check(checked, route);
-            refuseRepeatedPrefix(route);
+            Route route = Route.of(checked.size(), settings, context.getBean(LimiterCatalog.class));
+            RouteChecks.refuseHidden(checked, route);
+            RouteChecks.refuseRepeatedPrefix(route, prefixSetting, context.getEnvironment());
             checked.add(route);
         }
-        exempt = exemptions.get();
+        context.getBeanProvider(ActuatorPaths.class).ifAvailable(actuator -> exempt = actuator.under(dispatcherPath));
         routes = List.copyOf(checked);
     }
 
-    /** A route that repeats the prefix which the server strips would limit nothing. */
-    private void refuseRepeatedPrefix(Route route) {
-        String prefix = StringUtils.trimTrailingCharacter(
-                PathPatternParser.defaultInstance.initFullPathPattern(
-                        environment.getProperty(prefixSetting, "").strip()),
-                '/');
-        String path = route.pattern().getPatternString();
-        if (!prefix.isEmpty() && (path + "/").startsWith(prefix + "/")) {
-            throw new LimiterSetupException(
-                    route + " starts with " + prefixSetting + ", but routes are relative to it. It would limit "
-                            + prefix + path + ".",
-                    "Remove " + prefix + " from the route's path. If the requests do have it twice, write "
-                            + path.replaceFirst("^/([^/]+)", "/{prefix:$1}") + ".");
-        }
-    }
-
-    List<ConcurrencyLimiter> limiters() {
+    public List<ConcurrencyLimiter> limiters() {
         return routes.stream().map(Route::limiter).distinct().toList();
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return routes.isEmpty();
     }
 
@@ -93,7 +69,7 @@ final class RouteTable implements SmartInitializingSingleton {
      * telling which is true. So each of their limiters applies once, on the stricter terms, and in order of name, lest
      * two requests wait for each other.
      */
-    List<RouteMatch> matchesFor(String method, PathContainer path) {
+    public List<RouteMatch> matchesFor(String method, PathContainer path) {
         String name = method.toUpperCase(Locale.ROOT);
         PathReadings readings = PathReadings.of(path);
         List<RouteMatch> matches = new ArrayList<>(2);

@@ -1,5 +1,5 @@
 /**
- * Limits and refusals at the HTTP edge. Only {@link io.github.concurrencylimiter.spring.web.ServletRefusalWriter} and
+ * What routes and refusals share on every server. Only {@link io.github.concurrencylimiter.spring.web.ServletRefusalWriter} and
  * {@link io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter} are API: all else may change in any release.
  */
 @NullMarked

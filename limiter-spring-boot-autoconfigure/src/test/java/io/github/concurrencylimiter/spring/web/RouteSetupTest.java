@@ -8,6 +8,7 @@ import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoC
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterWebAutoConfiguration;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import jakarta.servlet.Filter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,7 @@ import org.springframework.mock.web.MockHttpServletRequest;
 import org.springframework.mock.web.MockHttpServletResponse;
 import org.springframework.stereotype.Controller;
 import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.mvc.method.annotation.ExceptionHandlerExceptionResolver;
 import org.springframework.web.util.pattern.PathPatternParser;
 
@@ -250,11 +252,11 @@ class RouteSetupTest {
                 .run(context -> {
                     MockHttpServletRequest request = new MockHttpServletRequest("GET", "/a");
                     MockHttpServletResponse response = new MockHttpServletResponse();
-                    context.getBean(ServletRouteFilter.class)
+                    context.getBean("concurrencyLimiterRouteFilter", Filter.class)
                             .doFilter(request, response, (in, out) -> response.setStatus(204));
                     assertThat(response.getStatus()).isEqualTo(204);
 
-                    context.getBean(RejectionFilter.class)
+                    context.getBean("concurrencyLimiterRejectionFilter", Filter.class)
                             .doFilter(request, response, (in, out) -> Shop.rejectedCall());
                     assertThat(response.getStatus()).isEqualTo(503);
                 });
@@ -266,7 +268,9 @@ class RouteSetupTest {
                         new FilteredClassLoader("org.springframework.boot.actuate", "org.springframework.web.servlet"))
                 .withPropertyValues(routes("/**"))
                 .run(context -> {
-                    assertThat(context).doesNotHaveBean(ActuatorPaths.class).doesNotHaveBean(RejectionResolver.class);
+                    assertThat(context)
+                            .doesNotHaveBean(ActuatorPaths.class)
+                            .doesNotHaveBean(HandlerExceptionResolver.class);
                     assertThat(limiters(context, "GET", "/actuator/health")).containsExactly("search");
                 });
     }

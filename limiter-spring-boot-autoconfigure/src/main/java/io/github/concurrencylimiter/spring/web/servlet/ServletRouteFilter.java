@@ -1,8 +1,10 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.servlet;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.spring.settings.PathPatterns;
+import io.github.concurrencylimiter.spring.web.RouteMatch;
+import io.github.concurrencylimiter.spring.web.RouteTable;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.servlet;
 
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;

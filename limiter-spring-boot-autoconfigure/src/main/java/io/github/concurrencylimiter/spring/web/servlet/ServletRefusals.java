@@ -1,6 +1,8 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.servlet;
 
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.spring.web.Refusals;
+import io.github.concurrencylimiter.spring.web.ServletRefusalWriter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;

@@ -1,7 +1,9 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.reactive;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
+import io.github.concurrencylimiter.spring.web.RouteMatch;
+import io.github.concurrencylimiter.spring.web.RouteTable;
 import java.net.InetSocketAddress;
 import java.security.Principal;
 import java.util.List;

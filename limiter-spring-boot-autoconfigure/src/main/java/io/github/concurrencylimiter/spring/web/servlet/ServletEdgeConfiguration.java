@@ -1,7 +1,11 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.servlet;
 
-import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.web.ActuatorPaths;
+import io.github.concurrencylimiter.spring.web.CatchAllBypass;
+import io.github.concurrencylimiter.spring.web.Refusals;
+import io.github.concurrencylimiter.spring.web.RouteTable;
+import io.github.concurrencylimiter.spring.web.ServletRefusalWriter;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -14,7 +18,6 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.event.ContextRefreshedEvent;
-import org.springframework.core.env.Environment;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.HandlerMapping;
 import org.springframework.web.servlet.handler.HandlerExceptionResolverComposite;
@@ -27,20 +30,9 @@ import org.springframework.web.servlet.mvc.method.annotation.ExceptionHandlerExc
 public final class ServletEdgeConfiguration {
 
     @Bean
-    RouteTable concurrencyLimiterRoutes(
-            ConcurrencyLimiterProperties properties,
-            ObjectProvider<LimiterCatalog> catalog,
-            ObjectProvider<ActuatorPaths> actuator,
-            Environment environment) {
-        String dispatcherPath = environment.getProperty("spring.mvc.servlet.path", "");
-        return new RouteTable(
-                properties,
-                catalog::getObject,
-                () -> actuator.stream()
-                        .flatMap(paths -> paths.under(dispatcherPath).stream())
-                        .toList(),
-                environment,
-                "server.servlet.context-path");
+    RouteTable concurrencyLimiterRoutes(ApplicationContext context) {
+        String dispatcherPath = context.getEnvironment().getProperty("spring.mvc.servlet.path", "");
+        return new RouteTable(context, "server.servlet.context-path", dispatcherPath);
     }
 
     @Bean

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.servlet;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;

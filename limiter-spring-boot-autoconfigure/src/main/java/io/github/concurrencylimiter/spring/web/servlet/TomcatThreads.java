@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.servlet;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import java.util.List;

@@ -1,6 +1,8 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.reactive;
 
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter;
+import io.github.concurrencylimiter.spring.web.Refusals;
 import java.util.Objects;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.core.Ordered;

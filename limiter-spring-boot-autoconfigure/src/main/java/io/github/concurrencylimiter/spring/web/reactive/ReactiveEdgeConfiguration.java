@@ -1,7 +1,11 @@
-package io.github.concurrencylimiter.spring.web;
+package io.github.concurrencylimiter.spring.web.reactive;
 
-import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import io.github.concurrencylimiter.spring.web.ActuatorPaths;
+import io.github.concurrencylimiter.spring.web.CatchAllBypass;
+import io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter;
+import io.github.concurrencylimiter.spring.web.Refusals;
+import io.github.concurrencylimiter.spring.web.RouteTable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -10,7 +14,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
-import org.springframework.core.env.Environment;
 import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 
@@ -22,19 +25,8 @@ import org.springframework.web.reactive.result.method.annotation.RequestMappingH
 public final class ReactiveEdgeConfiguration {
 
     @Bean
-    RouteTable concurrencyLimiterRoutes(
-            ConcurrencyLimiterProperties properties,
-            ObjectProvider<LimiterCatalog> catalog,
-            ObjectProvider<ActuatorPaths> actuator,
-            Environment environment) {
-        return new RouteTable(
-                properties,
-                catalog::getObject,
-                () -> actuator.stream()
-                        .flatMap(paths -> paths.under("").stream())
-                        .toList(),
-                environment,
-                "spring.webflux.base-path");
+    RouteTable concurrencyLimiterRoutes(ApplicationContext context) {
+        return new RouteTable(context, "spring.webflux.base-path", "");
     }
 
     @Bean
