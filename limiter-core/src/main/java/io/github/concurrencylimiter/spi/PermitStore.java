@@ -8,60 +8,38 @@ import org.jspecify.annotations.Nullable;
  * The permits of one limiter, kept where several JVMs can share them.
  *
  * <p>The limiter keeps its own queue, order and counts. It asks the store only for a call that it would admit itself,
- * and never while it holds a lock. Of the calls that wait, one asks at a time, unless {@link #maxClaimsOfWaiters} allows
- * more. After a refusal it asks again on a hint, and in any case within 100 ms. A grant goes to whichever call with the
- * request's key is next by then.
+ * and never while it holds a lock. Up to 250 of the calls that wait ask at once. A grant goes to whichever call with the
+ * request's key is next by then. After a refusal the limiter asks again when its {@link Listener} is told of room, or
+ * when {@link #pollLater} says that it is time.
  *
- * <p>Methods may be added, with defaults.
+ * <p>No method may block. A store that wraps another must pass on every one.
  */
 public interface PermitStore {
 
+    /** Connects the store to its limiter, once, before the first claim. */
+    void connect(Listener limiter);
+
     /**
-     * Asks for a permit. This must not block, and the stage must complete within a bounded time. A stage that fails
-     * counts as {@link Claim#unavailable()}.
+     * Asks for a permit. The stage must complete within a bounded time, and one that fails counts as {@link
+     * Claim#unavailable()}.
+     *
+     * <p>Once a request that may wait is refused as {@code KEY_FULL}, the limiter asks no more under that key. The store
+     * must tell {@link Listener#onShareFreed} when the key may have room, or when it can no longer find out.
      */
     CompletionStage<Claim> claim(Request request);
 
     /**
-     * Connects the store to its limiter, once, before the first claim.
-     *
-     * @param hint to be run, on any thread, when a permit may have become free. It does not block.
+     * Runs the task once, on any thread, when it is time for the calls that wait to ask again, in case a hint was lost.
+     * The limiter has at most one such task pending.
      */
-    void onPermitFreed(Runnable hint);
+    void pollLater(Runnable poll);
 
     /**
-     * What the limiter really calls to connect the store. By default it calls {@link #onPermitFreed}. Override it to
-     * tell the limiter more than that.
-     */
-    default void connect(Listener limiter) {
-        onPermitFreed(limiter::onPermitFreed);
-    }
-
-    /**
-     * How many of the calls that wait may ask at once. With the default of 1, a queue is served at no more than one call
-     * per round trip, so a store across a network should allow more. The limiter uses at most 1,000. With more than 1, a
-     * waiter whose grant no other call could use awaits its answer even if its time runs out. Asked once.
-     */
-    default int maxClaimsOfWaiters() {
-        return 1;
-    }
-
-    /**
-     * Whether the store watches each key that it refused as {@code KEY_FULL} to a call that may wait, and reports it to
-     * {@link Listener#onShareFreed} once it has room, or can be watched no longer. The limiter then polls for one such
-     * key at a time, and not for all of them. Asked once.
-     */
-    default boolean watchesShares() {
-        return false;
-    }
-
-    /**
-     * Tells a fair store that it need not keep this JVM's turn. It may be told when it keeps none. This must not block.
-     * A store that wraps another must pass it on, or that one may remember each key for ever.
+     * Tells a fair store that it need not keep this JVM's turn. It may be told when it keeps none.
      *
      * @param key the key under which no call waits any longer, or null if no call that waits could use a permit
      */
-    default void nobodyWaits(@Nullable String key) {}
+    void nobodyWaits(@Nullable String key);
 
     /**
      * Gives the form in which the store tells this key from others. The limiter compares keys in that form too.

@@ -258,7 +258,7 @@ enum Races {
         });
     }),
 
-    /** The timer stands still, so no poll makes up for a lost hint. */
+    /** The store never polls, so nothing makes up for a lost hint. */
     HINT_AGAINST_THE_STORES_REFUSAL(() -> {
         InMemoryPermits permits = new InMemoryPermits();
         Permit elsewhere = new Race(limiter(1, 0).permitStore(permits.store())).limiter.acquire();

@@ -130,14 +130,14 @@ class StressTest {
 
     @ParameterizedTest
     @EnumSource(names = {"FAIR", "NEWEST_FIRST", "ROUND_ROBIN"})
-    void prioritiesAndOwnWaitsThroughAStoreOfParallelClaims(QueueOrder order) {
+    void prioritiesAndOwnWaitsThroughAStore(QueueOrder order) {
         InMemoryPermits permits = new InMemoryPermits();
         ConcurrencyLimiter limiter = limiter(LIMIT, QUEUE)
                 .queueOrder(order)
                 .queueTimeout(Duration.ofNanos(200_000))
                 .maxConcurrentPerKey(1)
                 .keyShare(key -> ThreadLocalRandom.current().nextBoolean() ? SHARE : null)
-                .permitStore(permits.storeOfParallelClaims(network))
+                .permitStore(permits.store(network))
                 .build();
 
         inParallel(Effort.of(10_000, 400_000), random -> {

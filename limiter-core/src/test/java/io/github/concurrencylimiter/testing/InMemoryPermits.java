@@ -1,5 +1,7 @@
 package io.github.concurrencylimiter.testing;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
 import io.github.concurrencylimiter.spi.Claim;
 import io.github.concurrencylimiter.spi.PermitStore;
 import io.github.concurrencylimiter.spi.PermitStore.Request;
@@ -16,7 +18,7 @@ import java.util.function.Function;
 /** The permits that several limiters share, each through a store of its own, as several JVMs would. */
 public final class InMemoryPermits {
 
-    private final List<Runnable> hints = new CopyOnWriteArrayList<>();
+    private final List<PermitStore.Listener> limiters = new CopyOnWriteArrayList<>();
     private final List<String> keys = new ArrayList<>();
     private final AtomicInteger unreleased = new AtomicInteger();
     private int taken;
@@ -26,14 +28,9 @@ public final class InMemoryPermits {
         return store(Runnable::run);
     }
 
-    /** A store whose round trips take place on this executor. */
+    /** A store whose round trips take place on this executor. It never polls, so a hint that is lost shows. */
     public PermitStore store(Executor network) {
-        return new Store(request -> CompletableFuture.supplyAsync(() -> claim(request), network), hints);
-    }
-
-    /** The same, but it takes claims for several waiters at once, as Redis does. */
-    public PermitStore storeOfParallelClaims(Executor network) {
-        return new Store(request -> CompletableFuture.supplyAsync(() -> claim(request), network), hints, 8);
+        return new Store(request -> CompletableFuture.supplyAsync(() -> claim(request), network), limiters, poll -> {});
     }
 
     /** A store that is never told of another's release. */
@@ -42,7 +39,7 @@ public final class InMemoryPermits {
     }
 
     public static PermitStore answering(Function<Request, CompletionStage<Claim>> answers) {
-        return new Store(answers, new ArrayList<>());
+        return new Store(answers, new CopyOnWriteArrayList<>(), CompletableFuture.delayedExecutor(20, MILLISECONDS));
     }
 
     /** Grants less releases, which a double release makes negative. */
@@ -64,7 +61,12 @@ public final class InMemoryPermits {
         unreleased.incrementAndGet();
         return Claim.granted(() -> {
             release(permits, key);
-            hints.forEach(Runnable::run);
+            for (PermitStore.Listener limiter : limiters) {
+                if (key != null) {
+                    limiter.onShareFreed(key);
+                }
+                limiter.onPermitFreed();
+            }
         });
     }
 
@@ -74,21 +76,34 @@ public final class InMemoryPermits {
         unreleased.decrementAndGet();
     }
 
-    public record Store(Function<Request, CompletionStage<Claim>> answers, List<Runnable> hints, int maxClaimsOfWaiters)
+    public record Store(Function<Request, CompletionStage<Claim>> answers, List<Listener> limiters, Executor polls)
             implements PermitStore {
-        public Store(Function<Request, CompletionStage<Claim>> answers, List<Runnable> hints) {
-            this(answers, hints, 1);
+
+        @Override
+        public void connect(Listener limiter) {
+            limiters.add(limiter);
         }
 
         @Override
         public CompletionStage<Claim> claim(Request request) {
-            return answers.apply(request);
+            CompletionStage<Claim> answer = answers.apply(request);
+            if (answer != null) {
+                answer.thenAccept(claim -> {
+                    if (claim == Claim.keyFull()) {
+                        pollLater(() -> limiters.forEach(limiter -> limiter.onShareFreed(request.key())));
+                    }
+                });
+            }
+            return answer;
         }
 
         @Override
-        public void onPermitFreed(Runnable hint) {
-            hints.add(hint);
+        public void pollLater(Runnable poll) {
+            polls.execute(poll);
         }
+
+        @Override
+        public void nobodyWaits(String key) {}
 
         @Override
         public String keyOf(Object key) {

@@ -59,8 +59,8 @@ final class Layout {
     }
 
     /**
-     * Where a JVM hears that its turn has come. The message is a limiter's {@link #tag}. For a key's share, one with the
-     * tag, a blank and the key comes just before it.
+     * Where a JVM hears that its turn has come. The message is a limiter's {@link #tag}, and for a key's share also a
+     * blank and the key.
      */
     static String channelOf(String keyPrefix, String jvmId) {
         return keyPrefix + ":" + FORMAT + ":turn:" + jvmId;
@@ -89,12 +89,13 @@ final class Layout {
         return Pool.under(stem + "key:" + key + ":");
     }
 
+    /** A key may be a secret, such as a token, so Redis gets only its digest. */
     String keyOf(Object key) {
         if (key instanceof Enum<?> constant) {
-            return segment(constant.name());
+            return digestOf(constant.name());
         }
         if (key instanceof CharSequence || PRINT_ALIKE_IN_EVERY_JVM.contains(key.getClass())) {
-            return segment(key.toString());
+            return digestOf(key.toString());
         }
         throw new IllegalArgumentException("Limiter '" + limiterName + "' is shared between JVMs, so a key must be a "
                 + "string, a number, an enum or a UUID, but is a "
@@ -104,7 +105,11 @@ final class Layout {
     /** Text of any length, as a bounded part of a key that has no colon or brace. */
     private static String segment(String text) {
         String encoded = text.length() > MAX_SEGMENT_LENGTH ? text : URLEncoder.encode(text, UTF_8);
-        return encoded.length() > MAX_SEGMENT_LENGTH ? "#" + digest("SHA-256", text) : encoded;
+        return encoded.length() > MAX_SEGMENT_LENGTH ? digestOf(text) : encoded;
+    }
+
+    private static String digestOf(String text) {
+        return "#" + digest("SHA-256", text);
     }
 
     static String digest(String algorithm, String text) {

@@ -9,11 +9,6 @@ record Options(Duration lease, Duration timeout, String keyPrefix, String jvmId)
         return lease.toNanos() / 3;
     }
 
-    /** How long a JVM keeps its place in line without asking again. A dead one holds back a permit for that long. */
-    long placeMillis() {
-        return Math.min(lease.toMillis(), timeout.toMillis() + 1_000);
-    }
-
     /** How long commands must keep failing before calls stop trying, and the connection is given up. */
     long graceNanos() {
         return Math.max(Duration.ofSeconds(1).toNanos(), timeout.toNanos());

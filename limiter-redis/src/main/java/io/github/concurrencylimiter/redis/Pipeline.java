@@ -29,7 +29,7 @@ final class Pipeline {
     private static final int MAX_BATCHES_UNDER_WAY = 8;
 
     /** Keeps one run of the script, during which Redis serves nobody else, to about a millisecond. */
-    private static final int MAX_BATCH = 50;
+    static final int MAX_BATCH = 50;
 
     /** Long enough for the releasing thread to make its claim, even if it loses its core in between. */
     private static final long WAIT_FOR_CLAIM_MICROS = 1_000;

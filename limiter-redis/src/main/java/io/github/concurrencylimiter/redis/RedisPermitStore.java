@@ -11,6 +11,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** One limiter's permits in Redis, and the few that it may give out by itself while Redis does not answer. */
@@ -20,12 +21,25 @@ final class RedisPermitStore implements PermitStore {
     /** The answers to a claim, in the order in which the script numbers them. */
     private static final List<Status> ANSWERS = List.of(Status.GRANTED, Status.FULL, Status.KEY_FULL);
 
-    /** Serves a queue at up to 50,000 calls a second over a round trip of 5 ms. */
-    private static final int MAX_CLAIMS_OF_WAITERS = 250;
+    /** Hears what the store learns before its limiter is built. */
+    private static final Listener NO_LIMITER = new Listener() {
+        @Override
+        public void onPermitFreed() {}
+
+        @Override
+        public void onShareFreed(String key) {}
+
+        @Override
+        public void onCounted(int running) {}
+
+        @Override
+        public void onClosed() {}
+    };
 
     private final Link link;
     private final Layout layout;
     private final Options options;
+    private final Polls polls;
     private final Health health;
     private final Script script;
     private final Turns turns;
@@ -34,9 +48,10 @@ final class RedisPermitStore implements PermitStore {
     private final ShareWatch fullShares;
     private final @Nullable Semaphore outagePermits;
     private final AtomicBoolean hasLimiter = new AtomicBoolean();
-    private final AtomicBoolean lastHintNamedAKey = new AtomicBoolean();
+    private final AtomicBoolean pollIsScheduled = new AtomicBoolean();
+    private final AtomicReference<@Nullable Runnable> pollOfLimiter = new AtomicReference<>();
 
-    private volatile Listener limiter = new OnlyHints(() -> {});
+    private volatile Listener limiter = NO_LIMITER;
     private volatile int running = -1;
     private volatile CompletableFuture<?> renewal = CompletableFuture.completedFuture(true);
     private volatile long renewedAt = System.nanoTime();
@@ -44,16 +59,22 @@ final class RedisPermitStore implements PermitStore {
     private volatile boolean closed;
 
     RedisPermitStore(
-            Link link, Layout layout, Options options, ScheduledExecutorService timer, int outageMaxConcurrent) {
+            Link link,
+            Layout layout,
+            Options options,
+            ScheduledExecutorService timer,
+            Polls polls,
+            int outageMaxConcurrent) {
         this.link = link;
         this.layout = layout;
         this.options = options;
+        this.polls = polls;
         this.health = new Health(layout.limiterName(), options.graceNanos());
         this.script = new Script(link, health, layout, options, this::counted);
         this.turns = new Turns(layout.wholeLimit());
         this.pipeline = new Pipeline(script, timer, turns::isWaiting);
         this.leases = new Leases(layout.limiterName(), script, pipeline, options);
-        this.fullShares = new ShareWatch(layout, options, pipeline, turns, key -> limiter.onShareFreed(key));
+        this.fullShares = new ShareWatch(layout, polls, pipeline, turns, key -> limiter.onShareFreed(key));
         this.outagePermits = outageMaxConcurrent == 0 ? null : new Semaphore(outageMaxConcurrent);
     }
 
@@ -67,7 +88,7 @@ final class RedisPermitStore implements PermitStore {
         Operation claim = Operation.claim(
                 lease,
                 turns.holdingsFor(lease),
-                request.mayWait() ? options.placeMillis() : 0,
+                request.mayWait() ? polls.placeMillis(1) : 0,
                 key == null ? 0 : fullShares.placeMillis());
         return pipeline.send(claim).handle((answer, failure) -> {
             if (failure != null || closed) {
@@ -100,6 +121,7 @@ final class RedisPermitStore implements PermitStore {
                 turns.joined(null);
             } else if (key != null) {
                 fullShares.add(key, request.limitPerKey());
+                schedulePoll();
             }
         }
         return status == Status.FULL ? Claim.full() : Claim.keyFull();
@@ -132,8 +154,27 @@ final class RedisPermitStore implements PermitStore {
     }
 
     @Override
-    public void onPermitFreed(Runnable hint) {
-        connect(new OnlyHints(hint));
+    public void pollLater(Runnable poll) {
+        pollOfLimiter.set(poll);
+        schedulePoll();
+    }
+
+    private void schedulePoll() {
+        if (pollIsScheduled.compareAndSet(false, true)) {
+            polls.schedule(this::poll);
+        }
+    }
+
+    private void poll() {
+        pollIsScheduled.set(false);
+        if (!closed && !fullShares.isEmpty()) {
+            schedulePoll();
+            fullShares.checkNext();
+        }
+        Runnable poll = pollOfLimiter.getAndSet(null);
+        if (poll != null) {
+            poll.run();
+        }
     }
 
     @Override
@@ -146,16 +187,6 @@ final class RedisPermitStore implements PermitStore {
     }
 
     @Override
-    public int maxClaimsOfWaiters() {
-        return MAX_CLAIMS_OF_WAITERS;
-    }
-
-    @Override
-    public boolean watchesShares() {
-        return true;
-    }
-
-    @Override
     public String keyOf(Object key) {
         return layout.keyOf(key);
     }
@@ -165,15 +196,10 @@ final class RedisPermitStore implements PermitStore {
         limiter.onCounted(running);
     }
 
-    /** A hint that names a key is followed by one that does not, which is all that older releases send and understand. */
     void hint(@Nullable String key) {
-        boolean isRepeat = lastHintNamedAKey.getAndSet(key != null);
         if (key != null) {
             fullShares.hint(key);
-        } else if (!isRepeat) {
-            if (!turns.waitsForAnyPermit()) {
-                fullShares.checkAll();
-            }
+        } else {
             limiter.onPermitFreed();
         }
     }
@@ -190,9 +216,7 @@ final class RedisPermitStore implements PermitStore {
         }
         leases.followUpReleases(!inDoubt);
         leases.logLost();
-        if (!inDoubt) {
-            fullShares.checkNext();
-        } else if (health.isOutage()) {
+        if (health.isOutage()) {
             fullShares.reportAll();
         }
     }
@@ -219,34 +243,12 @@ final class RedisPermitStore implements PermitStore {
     CompletableFuture<?> close() {
         closed = true;
         health.close();
-        fullShares.clear();
         List<CompletableFuture<?>> commands = new ArrayList<>();
         turns.leaveAll().forEach(leave -> commands.add(pipeline.sendSoon(leave)));
         commands.add(leases.releaseAll().thenRun(leases::logLost));
         counted(-1);
         limiter.onClosed();
+        fullShares.reportAll();
         return Leases.whenAllEnd(commands);
-    }
-
-    /** Stands for a limiter behind a store that wraps this one, and passes on nothing but hints. */
-    private record OnlyHints(Runnable hint) implements Listener {
-
-        @Override
-        public void onPermitFreed() {
-            hint.run();
-        }
-
-        @Override
-        public void onShareFreed(String key) {
-            hint.run();
-        }
-
-        @Override
-        public void onCounted(int running) {}
-
-        @Override
-        public void onClosed() {
-            hint.run();
-        }
     }
 }

@@ -39,11 +39,13 @@ public final class RedisPermits implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final Sessions sessions;
     private final Link link;
+    private final Polls polls;
 
     private RedisPermits(Connector connector, Options options) {
         this.options = options;
         this.sessions = new Sessions(connector, options, timer, this::hint);
         this.link = new Link(sessions, options, timer);
+        this.polls = new Polls(timer, options, storesByTag::size);
     }
 
     /**
@@ -95,7 +97,7 @@ public final class RedisPermits implements AutoCloseable {
             throw new IllegalArgumentException(
                     "Limiter '" + name + "': outageMaxConcurrent must be at least 0, but is " + outageMaxConcurrent);
         }
-        RedisPermitStore store = new RedisPermitStore(link, layout, options, timer, outageMaxConcurrent);
+        RedisPermitStore store = new RedisPermitStore(link, layout, options, timer, polls, outageMaxConcurrent);
         if (storesByTag.putIfAbsent(layout.tag(), store) != null) {
             throw new IllegalArgumentException(
                     "Limiter '" + name + "' has a store already. Build the limiter once, and share it.");

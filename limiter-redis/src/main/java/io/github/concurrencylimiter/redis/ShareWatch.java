@@ -8,58 +8,59 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * The keys whose share was full for a waiting call. Each is watched until it is reported, which is when it may have room.
  *
- * <p>A hint from Redis usually names the key. In case none comes, the keys are also checked in rotation, a fixed number
- * at a time, so that polling costs the same however many there are. A check renews this JVM's place in the key's line.
+ * <p>A hint from Redis usually names the key. In case none comes, the keys are also checked in rotation, one batch for
+ * each poll, so that polling costs the same however many there are. A check renews this JVM's place in the key's line.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A check that fails is made again in the next rotation.
 final class ShareWatch {
 
-    private static final int KEYS_PER_CHECK = 100;
-
     private final Layout layout;
-    private final Options options;
+    private final Polls polls;
     private final Pipeline pipeline;
     private final Turns turns;
     private final Consumer<String> onRoom;
 
-    // All guarded by this. The map's order is that of the rotation, and its values are the keys' limits.
-    private final Map<String, Integer> watched = new LinkedHashMap<>();
-    private boolean checking;
-    private int dueAtOnce;
+    private final ReentrantLock lock = new ReentrantLock();
 
-    ShareWatch(Layout layout, Options options, Pipeline pipeline, Turns turns, Consumer<String> onRoom) {
+    /** Guarded by the lock. Its order is that of the rotation, and its values are the keys' limits. */
+    private final Map<String, Integer> watched = new LinkedHashMap<>();
+
+    private volatile CompletableFuture<?> lastCheck = CompletableFuture.completedFuture(true);
+
+    ShareWatch(Layout layout, Polls polls, Pipeline pipeline, Turns turns, Consumer<String> onRoom) {
         this.layout = layout;
-        this.options = options;
+        this.polls = polls;
         this.pipeline = pipeline;
         this.turns = turns;
         this.onRoom = onRoom;
     }
 
-    synchronized void add(String key, int limitPerKey) {
-        watched.put(key, limitPerKey);
+    void add(String key, int limitPerKey) {
+        locked(() -> watched.put(key, limitPerKey) == null);
     }
 
-    synchronized boolean remove(String key) {
-        return watched.remove(key) != null;
+    boolean remove(String key) {
+        return locked(() -> watched.remove(key) != null);
     }
 
-    synchronized void clear() {
-        watched.clear();
+    boolean isEmpty() {
+        return locked(watched::isEmpty);
     }
 
     /**
-     * How long a place in a key's line lasts: for two rotations, but a dead JVM's no longer than its leases. In a burst,
-     * the claims that have not been sent yet may all be watched before this one.
+     * How long a place in a key's line lasts: for a rotation. In a burst, the claims that have not been sent yet may all
+     * be watched before this one.
      */
-    synchronized long placeMillis() {
-        long keys = (long) watched.size() + pipeline.backlogSize();
-        long rotationMillis = keys * Upkeep.PERIOD_MILLIS / KEYS_PER_CHECK;
-        return Math.min(options.lease().toMillis(), options.placeMillis() + 2 * rotationMillis);
+    long placeMillis() {
+        long keys = (long) locked(watched::size) + pipeline.backlogSize();
+        return polls.placeMillis(1 + keys / Pipeline.MAX_BATCH);
     }
 
     /** Passed on even if the key is not watched yet: hints have a connection of their own, and may overtake a refusal. */
@@ -68,54 +69,35 @@ final class ShareWatch {
         onRoom.accept(key);
     }
 
-    /** Redis is down, and the waiters find that out only by asking. */
+    /** Redis is down or closed, and the waiters find that out only by asking. */
     void reportAll() {
-        List<String> keys;
-        synchronized (this) {
-            keys = List.copyOf(watched.keySet());
-        }
-        keys.forEach(this::hint);
+        locked(() -> List.copyOf(watched.keySet())).forEach(this::hint);
     }
 
-    /** Some key has room, and the hint did not say which. */
-    void checkAll() {
-        synchronized (this) {
-            dueAtOnce = watched.size();
-        }
-        checkNext();
-    }
-
-    /** To be called every {@link Upkeep#PERIOD_MILLIS}. */
+    /** Checks the keys that have gone longest without, unless the last check is still under way. */
     void checkNext() {
-        Map<String, Operation> checks = new LinkedHashMap<>();
-        synchronized (this) {
-            if (checking || watched.isEmpty()) {
-                return;
-            }
-            checking = true;
-            dueAtOnce = Math.max(0, dueAtOnce - KEYS_PER_CHECK);
-            long placeMillis = placeMillis();
-            for (String key : watched.keySet().stream().limit(KEYS_PER_CHECK).toList()) {
-                int limitPerKey = requireNonNull(watched.remove(key));
-                watched.put(key, limitPerKey);
-                checks.put(key, Operation.watch(layout.shareOf(key), limitPerKey, placeMillis));
-            }
+        if (!lastCheck.isDone() || isEmpty()) {
+            return;
         }
+        long placeMillis = placeMillis();
+        List<Operation> checks = new ArrayList<>();
         List<CompletableFuture<?>> reports = new ArrayList<>();
-        checks.forEach((key, check) -> reports.add(check.answer.thenAccept(hasRoom -> onAnswer(key, hasRoom == 1))));
-        pipeline.sendAll(List.copyOf(checks.values()));
-        CompletableFuture.allOf(reports.toArray(CompletableFuture<?>[]::new))
-                .whenComplete((nothing, failure) -> checked(failure == null));
+        locked(this::rotate).forEach((key, limitPerKey) -> {
+            Operation check = Operation.watch(layout.shareOf(key), limitPerKey, placeMillis);
+            checks.add(check);
+            reports.add(check.answer.thenAccept(hasRoom -> onAnswer(key, hasRoom == 1)));
+        });
+        lastCheck = Leases.whenAllEnd(reports);
+        pipeline.sendAll(checks);
     }
 
-    private void checked(boolean answered) {
-        synchronized (this) {
-            checking = false;
-            if (!answered || dueAtOnce == 0) {
-                return;
-            }
+    private Map<String, Integer> rotate() {
+        Map<String, Integer> first = new LinkedHashMap<>();
+        for (String key : watched.keySet().stream().limit(Pipeline.MAX_BATCH).toList()) {
+            first.put(key, requireNonNull(watched.remove(key)));
         }
-        checkNext();
+        watched.putAll(first);
+        return first;
     }
 
     private void onAnswer(String key, boolean hasRoom) {
@@ -125,6 +107,15 @@ final class ShareWatch {
         } else if (!hasRoom && !turns.hasJoined(share)) {
             // This JVM has left that line, but the check may have reached Redis later, and joined it again.
             pipeline.send(Operation.leave(share));
+        }
+    }
+
+    private <T> T locked(Supplier<T> step) {
+        lock.lock();
+        try {
+            return step.get();
+        } finally {
+            lock.unlock();
         }
     }
 }

@@ -70,10 +70,6 @@ final class Turns {
         return !linesJoined.isEmpty();
     }
 
-    boolean waitsForAnyPermit() {
-        return linesJoined.contains(wholeLimit);
-    }
-
     List<Operation> leaveAll() {
         return linesJoined.stream()
                 .map(pool -> Operation.leave(pool.equals(wholeLimit) ? null : pool))

@@ -12,7 +12,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 @SuppressWarnings("FutureReturnValueIgnored") // The tasks log their own failures, and end with the timer.
 final class Upkeep {
 
-    static final int PERIOD_MILLIS = 100;
+    private static final int PERIOD_MILLIS = 100;
     private static final int FIRST_ATTEMPT_SECONDS = 10;
 
     private final Sessions sessions;
@@ -28,6 +28,8 @@ final class Upkeep {
     static ScheduledExecutorService newTimer() {
         ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(2, Upkeep::newThread);
         timer.setRemoveOnCancelPolicy(true);
+        // Or a poll or a deadline could be lost at a moment when the JVM cannot start a thread.
+        timer.prestartAllCoreThreads();
         return timer;
     }
 

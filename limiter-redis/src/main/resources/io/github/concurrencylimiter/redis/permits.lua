@@ -1,4 +1,5 @@
--- Every change to one limiter's state, in format v1. JVMs of different releases share that state: see docs/redis.md.
+-- Every change to one limiter's state, in format v1. JVMs of different releases share that state:
+-- see docs/internals/redis-layout.md.
 --
 -- A pool is the whole limit or one key's share. It has three sorted sets, which stand together in KEYS:
 --   leases       lease id -> when it expires
@@ -43,10 +44,7 @@ local function hint(pool, jvms)
     if waiting ~= jvm then
       local root, limiter, rest = string.match(KEYS[pool], '^(.-){(.-)}(.*)')
       local channel, key = root .. 'turn:' .. waiting, string.match(rest, '^:key:(.*):leases$')
-      if key then
-        redis.pcall('PUBLISH', channel, limiter .. ' ' .. key)
-      end
-      redis.pcall('PUBLISH', channel, limiter)
+      redis.pcall('PUBLISH', channel, key and limiter .. ' ' .. key or limiter)
     end
   end
 end

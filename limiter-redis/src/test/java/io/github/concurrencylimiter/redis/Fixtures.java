@@ -52,6 +52,11 @@ final class Fixtures {
         server.awaitEmpty();
     }
 
+    /** A key as Redis knows it. */
+    static String digestOf(String key) {
+        return "#" + Layout.digest("SHA-256", key);
+    }
+
     static void daemon(Runnable task) {
         Thread thread = new Thread(task);
         thread.setDaemon(true);

@@ -70,7 +70,7 @@ class FleetTest {
             fleet.addCallers(jvms.get(0), 30, "acme");
             fleet.awaitRunning(5);
             fleet.addCallersEverywhere(6, "acme");
-            awaitInLine(fleet, "key:acme:line", 2);
+            awaitInLine(fleet, "key:" + Fixtures.digestOf("acme") + ":line", 2);
 
             assertEachJvmGotItsPart(fleet.handOver(HAND_OVERS, 5));
 

@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.redis;
 
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
+import static io.github.concurrencylimiter.redis.Fixtures.digestOf;
 import static io.github.concurrencylimiter.redis.Observer.NO_KEY;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -41,7 +42,9 @@ class LeaseTest {
 
             assertThat(fleet.running()).hasSize(3).extracting(Call::jvm).containsOnly(holder);
             assertThat(server.members(stem + "leases")).hasSameElementsAs(leases);
-            assertThat(server.members(stem + "key:acme:leases")).hasSize(1).isSubsetOf(leases);
+            assertThat(server.members(stem + "key:" + digestOf("acme") + ":leases"))
+                    .hasSize(1)
+                    .isSubsetOf(leases);
             fleet.awaitState("reachable=true,lost=0");
 
             fleet.kill(holder);

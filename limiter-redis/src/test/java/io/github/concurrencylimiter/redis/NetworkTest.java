@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.redis;
 import static io.github.concurrencylimiter.fixtures.Eventually.PATIENCE;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.connect;
+import static io.github.concurrencylimiter.redis.Fixtures.digestOf;
 import static io.github.concurrencylimiter.redis.Fixtures.shared;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -136,19 +137,19 @@ class NetworkTest {
                 .queueSize(1)
                 .queueTimeout(Duration.ofHours(1))
                 .build();
-        server.cli("ZADD " + STEM + "key:last:leases 99999999999999 other:1");
+        server.cli("ZADD " + STEM + "key:" + digestOf("last") + ":leases 99999999999999 other:1");
         server.signal("STOP");
         List<CompletableFuture<Permit>> burst = acquire(5_000, limiter::forKey);
         CompletableFuture<Permit> last = limiter.forKey("last").acquireAsync();
         server.signal("CONT");
         eventually(() -> assertThat(limiter.stats().waiting()).isOne());
 
-        long placeMillis =
-                Long.parseLong(server.cli("PTTL " + STEM + "key:last:line").get(0));
+        long placeMillis = Long.parseLong(
+                server.cli("PTTL " + STEM + "key:" + digestOf("last") + ":line").get(0));
 
         last.cancel(false);
         admitted(burst).forEach(Permit::close);
-        server.cli("DEL " + STEM + "key:last:leases");
+        server.cli("DEL " + STEM + "key:" + digestOf("last") + ":leases");
         // With few keys it would be the timeout and a second. Polling 5,000 takes five seconds.
         assertThat(placeMillis).isGreaterThan(62_000);
     }

@@ -5,6 +5,7 @@ import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.LONG_LEASE;
 import static io.github.concurrencylimiter.redis.Fixtures.assertIdle;
 import static io.github.concurrencylimiter.redis.Fixtures.connect;
+import static io.github.concurrencylimiter.redis.Fixtures.digestOf;
 import static io.github.concurrencylimiter.redis.Fixtures.patient;
 import static io.github.concurrencylimiter.redis.Fixtures.refusalBy;
 import static io.github.concurrencylimiter.redis.Fixtures.shared;
@@ -112,7 +113,7 @@ class OutageTest {
 
     @Test
     void renewalThatFailsIsRepeatedThoughOtherCommandsSucceed() {
-        String sharesLeases = "concurrency-limiter:v1:{partner}:key:acme:leases";
+        String sharesLeases = "concurrency-limiter:v1:{partner}:key:" + digestOf("acme") + ":leases";
         try (RedisPermits redis = connect(server.url())) {
             RedisPermitStore store = (RedisPermitStore) redis.storeFor("partner");
             ConcurrencyLimiter limiter =

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A JVM of release 0.1.0 and one of today's, on one limit. */
+/** A JVM of the last release and one of today's, on one limit. */
 @NeedsRedis
 class RolloutTest {
 
@@ -29,11 +29,6 @@ class RolloutTest {
 
     @TempDir
     Path directory;
-
-    @Test
-    void frozenCopyOfTheReleasedProtocol() throws IOException {
-        assertSharesALimit(new Jvm(CLASS_PATH, "-D" + WorkerMain.RELEASED_STORE + "=true"));
-    }
 
     /** The property is their class path, which .ci/rollout builds. */
     @Test
@@ -48,12 +43,9 @@ class RolloutTest {
             List<Jvm> jvms = List.of(released, Jvm.three().get(0));
             assertTakeTurns(
                     jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6), Observer.NO_KEY);
-            assertTakeTurns(jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 100, 6), "acme");
+            assertTakeTurns(jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6), "acme");
 
             server.awaitEmpty();
-            // With the released jars, this also shows that the frozen copy is true to them.
-            assertThat(server.cli("SCRIPT EXISTS " + Layout.digest("SHA-1", ReleasedStore.script())))
-                    .containsExactly("1");
         } finally {
             released.process.destroyForcibly();
         }

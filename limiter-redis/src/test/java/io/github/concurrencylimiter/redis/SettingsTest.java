@@ -10,6 +10,7 @@ import java.time.DayOfWeek;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -115,20 +116,17 @@ class SettingsTest {
 
     /** These forms are part of format v1. */
     @Test
-    void keysBecomeBoundedText() {
-        assertThat(List.of("", "a:b\r\n{#}", 42, 42L, new BigDecimal("1.50"), DayOfWeek.MONDAY, new UUID(1, 2)))
+    void keysBecomeTheDigestOfTheirText() {
+        assertThat(List.of(42, 42L, new BigDecimal("1.50"), DayOfWeek.MONDAY, new UUID(1, 2)))
                 .map(layout::keyOf)
-                .containsExactly(
-                        "",
-                        "a%3Ab%0D%0A%7B%23%7D",
-                        "42",
-                        "42",
-                        "1.50",
-                        "MONDAY",
-                        "00000000-0000-0001-0000-000000000002");
-        assertThat(layout.keyOf("a".repeat(200))).isEqualTo("a".repeat(200));
-        assertThat(layout.keyOf("a".repeat(201))).startsWith("#");
-        assertThat(layout.keyOf(":".repeat(67))).startsWith("#");
+                .isEqualTo(Stream.of("42", "42", "1.50", "MONDAY", "00000000-0000-0001-0000-000000000002")
+                        .map(layout::keyOf)
+                        .toList());
+        assertThat(List.of("", "42", "a:b\r\n{#}", ":".repeat(67)))
+                .map(layout::keyOf)
+                .doesNotHaveDuplicates()
+                .allMatch(key -> key.matches("#[0-9a-f]{64}"));
+        assertThat(layout.keyOf("abc")).isEqualTo("#ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
         assertThat(layout.keyOf("a".repeat(1_000_000)))
                 .isEqualTo("#cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0");
     }

@@ -5,6 +5,7 @@ import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.LONG_LEASE;
 import static io.github.concurrencylimiter.redis.Fixtures.assertIdle;
 import static io.github.concurrencylimiter.redis.Fixtures.connect;
+import static io.github.concurrencylimiter.redis.Fixtures.digestOf;
 import static io.github.concurrencylimiter.redis.Fixtures.patient;
 import static io.github.concurrencylimiter.redis.Fixtures.refusalBy;
 import static io.github.concurrencylimiter.redis.Fixtures.shared;
@@ -42,9 +43,6 @@ class SharedLimiterTest {
 
     private static final String STEM = "concurrency-limiter:v1:{partner}:";
     private static final String UUID = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
-
-    private record Request(int limit, String key, int limitPerKey, boolean keyOnly, boolean mayWait)
-            implements PermitStore.Request {}
 
     private static RedisServer server;
     private RedisPermits here;
@@ -95,7 +93,7 @@ class SharedLimiterTest {
                         STEM + "leases",
                         STEM + "line",
                         STEM + "line-expiry",
-                        STEM + "key:Zo%C3%AB+%26+co:leases",
+                        STEM + "key:" + digestOf("Zoë & co") + ":leases",
                         STEM + "key:other:line",
                         STEM + "key:other:line-expiry")
                 .allSatisfy(key -> assertThat(
@@ -103,7 +101,7 @@ class SharedLimiterTest {
                         .isBetween(1L, LONG_LEASE.toMillis()));
 
         List<String> lease = entriesOf("leases");
-        assertThat(lease).hasSize(2).isEqualTo(entriesOf("key:Zo%C3%AB+%26+co:leases"));
+        assertThat(lease).hasSize(2).isEqualTo(entriesOf("key:" + digestOf("Zoë & co") + ":leases"));
         assertThat(lease.get(0)).matches(UUID + ":1");
         assertThat(Long.parseLong(lease.get(1)) - now - LONG_LEASE.toMillis()).isBetween(0L, 60_000L);
 
@@ -164,7 +162,12 @@ class SharedLimiterTest {
         PermitStore holder = here.storeFor("partner");
         PermitStore waiter = there.storeFor("partner");
         AtomicInteger hints = new AtomicInteger();
-        waiter.onPermitFreed(hints::incrementAndGet);
+        waiter.connect(new Deaf() {
+            @Override
+            public void onPermitFreed() {
+                hints.incrementAndGet();
+            }
+        });
         Claim held = claim(holder, 1, null, true);
         claim(waiter, 1, null, true);
         eventually(() -> assertThat(server.cli("PUBSUB CHANNELS")).hasSize(2));
@@ -216,13 +219,14 @@ class SharedLimiterTest {
                 shared(here, "partner", 1).maxConcurrentPerKey(1).build();
         PermitStore waiter = there.storeFor("partner");
         limiter.run(() -> {
-            assertThat(claim(waiter, 1, "acme", true).status()).isEqualTo(Status.FULL);
+            assertThat(claim(waiter, 1, digestOf("acme"), true).status()).isEqualTo(Status.FULL);
             limiter.forKey("acme").run(() -> {
                 assertThat(server.members(STEM + "leases")).hasSize(1);
-                assertThat(claim(waiter, 1, "acme", true).status()).isEqualTo(Status.KEY_FULL);
+                assertThat(claim(waiter, 1, digestOf("acme"), true).status()).isEqualTo(Status.KEY_FULL);
             });
         });
-        eventually(() -> assertThat(claim(waiter, 1, "acme", true).status()).isEqualTo(Status.GRANTED));
+        eventually(() ->
+                assertThat(claim(waiter, 1, digestOf("acme"), true).status()).isEqualTo(Status.GRANTED));
         assertThat(here.lostLeases("partner")).isZero();
     }
 

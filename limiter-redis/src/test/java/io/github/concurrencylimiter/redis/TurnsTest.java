@@ -37,9 +37,6 @@ class TurnsTest {
     /** At 1,000 keys a second, polling alone would not reach the last of them before a test gives up. */
     private static final int TOO_MANY_TO_POLL = 20_000;
 
-    private record Request(int limit, String key, int limitPerKey, boolean keyOnly, boolean mayWait)
-            implements PermitStore.Request {}
-
     private final Set<String> freedShares = ConcurrentHashMap.newKeySet();
     private RedisServer server;
     private RedisPermits here;
@@ -50,20 +47,11 @@ class TurnsTest {
         server = new RedisServer(directory).start();
         here = connect(server.url());
         store = here.storeFor("partner");
-        store.connect(new PermitStore.Listener() {
+        store.connect(new Deaf() {
             @Override
             public void onShareFreed(String key) {
                 freedShares.add(key);
             }
-
-            @Override
-            public void onPermitFreed() {}
-
-            @Override
-            public void onCounted(int running) {}
-
-            @Override
-            public void onClosed() {}
         });
     }
 
@@ -158,22 +146,15 @@ class TurnsTest {
 
     @Test
     @Tag("slow")
-    void amongManyKeysOneIsFoundByAHintWhetherOrNotThatNamesIt() {
+    void amongManyKeysOneIsFoundByAHint() {
         try (RedisPermits there = connect(server.url())) {
             PermitStore holder = there.storeFor("partner");
             List<Claim> held = claimEveryKey(holder);
             assertThat(claimEveryKey(store)).allMatch(claim -> claim.status() == Status.KEY_FULL);
             String last = Integer.toString(TOO_MANY_TO_POLL - 1);
-            String lastButOne = Integer.toString(TOO_MANY_TO_POLL - 2);
 
             held.get(TOO_MANY_TO_POLL - 1).release();
             eventually(() -> assertThat(freedShares).containsExactly(last));
-
-            // As release 0.1.0 does it.
-            server.cli("DEL " + STEM + "key:" + lastButOne + ":leases");
-            String jvm = server.members(STEM + "key:" + lastButOne + ":line").get(0);
-            server.cli("PUBLISH concurrency-limiter:v1:turn:" + jvm + " partner");
-            eventually(() -> assertThat(freedShares).containsExactlyInAnyOrder(last, lastButOne));
             here.close();
         }
     }

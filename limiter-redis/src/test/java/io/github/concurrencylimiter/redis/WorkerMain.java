@@ -21,12 +21,9 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * One JVM of a fleet. Its callers call a shared limiter over and over. Each call reports on standard output that it
  * runs, and goes on until standard input says that it may finish. The first word of every line names the limiter.
- * It also runs on the jars of release 0.1.0, so it may use only their API.
+ * It also runs on the jars of the last release, so it may use only their API.
  */
 final class WorkerMain {
-
-    /** The system property that makes it talk to Redis through a {@link ReleasedStore}. */
-    static final String RELEASED_STORE = "releasedStore";
 
     private static final Map<String, WorkerMain> BY_LIMITER = new ConcurrentHashMap<>();
 
@@ -52,8 +49,7 @@ final class WorkerMain {
                 .queueSize(100)
                 .queueSizePerKey(100)
                 .queueTimeout(Duration.ofHours(1))
-                .permitStore(
-                        Boolean.getBoolean(RELEASED_STORE) ? new ReleasedStore(words[2], name) : redis.storeFor(name))
+                .permitStore(redis.storeFor(name))
                 .build();
     }
 

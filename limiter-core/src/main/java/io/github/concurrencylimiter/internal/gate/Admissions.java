@@ -75,7 +75,7 @@ final class Admissions {
         } else if (settings.observeOnly()) {
             admitBeyondLimits(newcomer, after);
         } else if (!(lane.hasRoomFor(newcomer) && isNext(newcomer) && source.request(newcomer, after))) {
-            queueOrReject(newcomer, lane.paused ? lane.share : lane.running, after);
+            queueOrReject(newcomer, lane.inSource.isShareHeldElsewhere() ? lane.share : lane.running, after);
         }
         newcomer.needsWaking = !newcomer.isDecided();
     }

@@ -17,9 +17,6 @@ public final class Lane {
         long turn;
     }
 
-    /** Bounds the walk to the first waiter whom no claim covers. */
-    static final int MAX_CLAIMS = 1_000;
-
     final @Nullable Key key;
 
     /** How many permits the key may hold. */
@@ -34,14 +31,8 @@ public final class Lane {
     /** How many calls wait, of all priorities. */
     int waiting;
 
-    /** How many of those the permit source is claiming permits for. Grants go to the first, whoever they are by then. */
-    int claims;
-
-    /** How often the permit source has heard that a place in the key's share was freed. */
-    int shareHints;
-
-    /** The permit source last said that other JVMs hold this key's share. */
-    boolean paused;
+    /** Owned by the permit source. */
+    PermitSource.LaneState inSource = PermitSource.LaneState.NONE;
 
     /** The waiter under which the queue lists this lane as able to run, and that waiter's rank. Null if it does not. */
     @Nullable
@@ -60,8 +51,10 @@ public final class Lane {
         return running + waiter.weightInLane() <= share;
     }
 
-    boolean hasRoomBeyondClaimsFor(Waiter waiter) {
-        return running + claims + waiter.weightInLane() <= share;
+    /** The same once those for whom the source has asked have their permits. */
+    boolean willHaveRoomFor(Waiter waiter) {
+        return !inSource.isShareHeldElsewhere()
+                && running + inSource.waitersAskedFor() + waiter.weightInLane() <= share;
     }
 
     int waiting(Priority priority) {

@@ -14,6 +14,31 @@ public interface PermitSource {
         PermitSource create(Gate gate, Admissions admissions);
     }
 
+    /** What a source that answers later keeps for one lane, as far as the queue and the gate's rules need to know. */
+    interface LaneState {
+
+        /** Bounds the walk to the first waiter for whom the source has not asked. */
+        int MAX_WAITERS_ASKED_FOR = 250;
+
+        LaneState NONE = new LaneState() {
+            @Override
+            public int waitersAskedFor() {
+                return 0;
+            }
+
+            @Override
+            public boolean isShareHeldElsewhere() {
+                return false;
+            }
+        };
+
+        /** For how many of the lane's waiters an answer is due. It goes to the first, whoever they are by then. */
+        int waitersAskedFor();
+
+        /** Whether other JVMs hold the key's share, so that its waiters cannot run. */
+        boolean isShareHeldElsewhere();
+    }
+
     static Factory local() {
         return (gate, admissions) -> new LocalPermits(admissions);
     }
@@ -34,7 +59,7 @@ public interface PermitSource {
     /** Gives every free permit to a waiter who can use it, or starts to. */
     void serveWaiters(Followups after);
 
-    /** A call was rejected or cancelled. */
+    /** A call has left without permits from this source. */
     default void onCallLeft(Waiter waiter, Followups after) {}
 
     /** An admitted call has ended. Called without the lock, before the gate takes its permits back. */

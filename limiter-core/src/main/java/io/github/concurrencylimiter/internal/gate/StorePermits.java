@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,23 +18,14 @@ import org.jspecify.annotations.Nullable;
  * queue's order, as many at once as the {@link ClaimBudget} allows. Such a claim belongs to a lane and not to a call: its
  * grant goes to whoever is first in that lane when it comes. The permits that are held and claimed never exceed the limit.
  *
- * <p>A lane whose share is held elsewhere is paused. Paused lanes are polled in rotation, turn about with the other
- * waiters, so neither starves the other.
+ * <p>A lane whose share is held elsewhere is paused until the store says that it may have room. While the budget is
+ * empty, an answer or a poll is due, so no waiter depends on a hint.
  */
 final class StorePermits implements PermitSource {
 
-    private static final long MIN_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
-    private static final long MAX_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(75);
-
-    private enum Purpose {
-        NEWCOMER,
-        NEXT_WAITER,
-        PAUSED_LANE
-    }
-
     /** One round trip. The waiter is the call that it was sent for, and the hints are its lane's count at that time. */
     private record ClaimRequest(
-            Waiter waiter, Purpose purpose, int limit, int limitPerKey, boolean mayWait, int shareHints)
+            Waiter waiter, boolean forNewcomer, int limit, int limitPerKey, boolean mayWait, int shareHints)
             implements PermitStore.Request {
 
         @Override
@@ -55,8 +44,6 @@ final class StorePermits implements PermitSource {
     private final Admissions admissions;
     private final PermitStore store;
     private final WaitQueue queue;
-    private final int maxClaimsOfWaiters;
-    private final boolean storeWatchesShares;
     private final ClaimBudget budget = new ClaimBudget();
 
     /** Waiters whose time ran out during a claim that nobody else could use. */
@@ -65,10 +52,7 @@ final class StorePermits implements PermitSource {
     /** Permits that were claimed and not yet answered, for any purpose. */
     private int permitsInFlight;
 
-    private int claimsForNextWaiters;
-    private int claimsForPausedLanes;
-    private int pausedLanesDue;
-    private boolean pausedLaneAskedLast;
+    private int claimsForWaiters;
     private boolean storeIsClosed;
     private volatile boolean pollIsScheduled;
     private volatile int runningEverywhere = Reports.NO_CLUSTER_COUNT;
@@ -78,8 +62,6 @@ final class StorePermits implements PermitSource {
         this.admissions = admissions;
         this.store = store;
         this.queue = admissions.queue;
-        this.maxClaimsOfWaiters = Math.max(1, Math.min(store.maxClaimsOfWaiters(), Lane.MAX_CLAIMS));
-        this.storeWatchesShares = store.watchesShares();
     }
 
     @Override
@@ -101,7 +83,7 @@ final class StorePermits implements PermitSource {
     public boolean request(Waiter newcomer, Followups after) {
         boolean asks = newcomer.keyOnly || (hasRoom() && passesNoWaiter(newcomer));
         if (asks) {
-            claim(newcomer, Purpose.NEWCOMER, after);
+            claim(newcomer, after);
         }
         return asks;
     }
@@ -113,10 +95,9 @@ final class StorePermits implements PermitSource {
     private boolean passesNoWaiter(Waiter newcomer) {
         Lane lane = newcomer.lane();
         return queue.next() == null
-                && !lane.paused
-                && lane.waiting <= lane.claims
-                && lane.hasRoomBeyondClaimsFor(newcomer)
-                && (claimsForNextWaiters == 0 || (claimsInParallel() && unclaimedPermits() > 0));
+                && !LaneInStore.of(lane).hasUnclaimedWaiter()
+                && lane.willHaveRoomFor(newcomer)
+                && (claimsForWaiters == 0 || unclaimedPermits() > 0);
     }
 
     @Override
@@ -124,30 +105,15 @@ final class StorePermits implements PermitSource {
         if (storeIsClosed) {
             admissions.rejectWaiters(Reason.UNAVAILABLE, after);
         }
-        while (!budget.isEmpty()
-                && claimsForNextWaiters + claimsForPausedLanes < maxClaimsOfWaiters
-                && (queue.next() != null || pausedLaneIsDue())
-                && hasRoom()) {
+        for (Waiter next = queue.next(); next != null && mayClaim(); next = queue.next()) {
             budget.spend();
-            claimForQueue(after);
+            claim(next, after);
         }
-        budget.trimTo(claimsForNextWaiters + claimsForPausedLanes);
+        budget.trimTo(claimsForWaiters);
     }
 
-    private void claimForQueue(Followups after) {
-        Waiter next = queue.next();
-        if (next != null && (pausedLaneAskedLast || !pausedLaneIsDue())) {
-            pausedLaneAskedLast = false;
-            claim(next, Purpose.NEXT_WAITER, after);
-        } else {
-            pausedLaneAskedLast = true;
-            pausedLanesDue = Math.min(pausedLanesDue, queue.pausedLanes()) - 1;
-            claim(queue.rotatePaused(), Purpose.PAUSED_LANE, after);
-        }
-    }
-
-    private boolean pausedLaneIsDue() {
-        return pausedLanesDue > 0 && queue.pausedLanes() > 0;
+    private boolean mayClaim() {
+        return !budget.isEmpty() && claimsForWaiters < LaneState.MAX_WAITERS_ASKED_FOR && hasRoom();
     }
 
     private boolean hasRoom() {
@@ -158,16 +124,17 @@ final class StorePermits implements PermitSource {
         return admissions.settings().limit() - Math.max(runningEverywhere, admissions.running()) - permitsInFlight;
     }
 
-    private boolean claimsInParallel() {
-        return maxClaimsOfWaiters > 1;
-    }
-
-    private void claim(Waiter waiter, Purpose purpose, Followups after) {
+    private void claim(Waiter waiter, Followups after) {
         Settings settings = admissions.settings();
         Lane lane = waiter.lane();
         boolean mayWait = waiter.isQueued() || (waiter.timeoutNanos > 0 && settings.mayQueue());
-        ClaimRequest request =
-                new ClaimRequest(waiter, purpose, settings.limit(), lane.share, mayWait, lane.shareHints);
+        ClaimRequest request = new ClaimRequest(
+                waiter,
+                !waiter.isQueued(),
+                settings.limit(),
+                lane.share,
+                mayWait,
+                LaneInStore.of(lane).shareHints());
         permitsInFlight += waiter.keyOnly ? 0 : 1;
         countInLane(request, 1);
         after.add(() -> send(request, after));
@@ -176,15 +143,12 @@ final class StorePermits implements PermitSource {
     /** Either count keeps a place in the key's share, and the lane in being, until the answer comes. */
     private void countInLane(ClaimRequest request, int change) {
         Lane lane = request.waiter().lane();
-        if (request.purpose() == Purpose.NEWCOMER) {
+        if (request.forNewcomer()) {
             queue.addRunning(lane, change);
-            return;
-        }
-        queue.addClaims(lane, change);
-        if (request.purpose() == Purpose.NEXT_WAITER) {
-            claimsForNextWaiters += change;
         } else {
-            claimsForPausedLanes += change;
+            LaneInStore.of(lane).addClaims(change);
+            claimsForWaiters += change;
+            queue.refresh(lane);
         }
     }
 
@@ -214,7 +178,7 @@ final class StorePermits implements PermitSource {
         }
         if (status == Status.UNAVAILABLE && !asker.isDecided()) {
             admissions.reject(asker, Reason.UNAVAILABLE, after);
-        } else if (request.purpose() == Purpose.NEWCOMER && !asker.isDecided()) {
+        } else if (request.forNewcomer() && !asker.isDecided()) {
             Lane lane = asker.lane();
             // The newcomer's own claim still counts as running.
             long heldByKey = status == Status.KEY_FULL ? lane.share : lane.running - 1;
@@ -235,7 +199,7 @@ final class StorePermits implements PermitSource {
     private void onGranted(ClaimRequest request, Claim claim, Followups after) {
         Waiter taker = takerOf(request);
         if (taker != null) {
-            taker.claim = claim;
+            taker.giveBack = claim::release;
         }
         if (taker == null || !admissions.tryAdmit(taker, after)) {
             after.add(claim::release);
@@ -246,7 +210,7 @@ final class StorePermits implements PermitSource {
         Waiter asker = request.waiter();
         Lane lane = asker.lane();
         Waiter first = asker.keyOnly ? null : queue.firstIn(lane);
-        if (request.purpose() != Purpose.NEWCOMER) {
+        if (!request.forNewcomer()) {
             return first != null && lane.hasRoomFor(first) ? first : null;
         }
         // A newcomer's claim has kept its place in the share, so whoever takes the grant fits.
@@ -256,17 +220,15 @@ final class StorePermits implements PermitSource {
         return givesWay || asker.isDecided() ? first : asker;
     }
 
-    private void updatePause(ClaimRequest request, Status status) {
-        Lane lane = request.waiter().lane();
+    /** The store watches a key's share only for a request that may wait. */
+    private static void updatePause(ClaimRequest request, Status status) {
+        LaneInStore lane = LaneInStore.of(request.waiter().lane());
         if (status == Status.KEY_FULL) {
-            // Not if a place was freed since the claim was sent: no second hint would come.
-            boolean waits =
-                    request.purpose() != Purpose.NEWCOMER || request.waiter().isQueued();
-            if (waits && lane.shareHints == request.shareHints()) {
-                queue.setPaused(lane, true);
+            if (request.mayWait() && (!request.forNewcomer() || request.waiter().isQueued())) {
+                lane.pause(request.limitPerKey(), request.shareHints());
             }
-        } else if (status != Status.UNAVAILABLE && lane.paused) {
-            queue.setPaused(lane, false);
+        } else if (status != Status.UNAVAILABLE) {
+            lane.resume();
         }
     }
 
@@ -276,8 +238,8 @@ final class StorePermits implements PermitSource {
      */
     @Override
     public boolean delaysTimeoutOf(Waiter waiter) {
-        Lane lane = waiter.lane();
-        boolean delays = claimsInParallel() && lane.key != null && !lane.paused && lane.waiting <= lane.claims;
+        LaneInStore lane = LaneInStore.of(waiter.lane());
+        boolean delays = waiter.options.hasKey() && !lane.isShareHeldElsewhere() && !lane.hasUnclaimedWaiter();
         if (delays) {
             overdue.add(waiter);
         }
@@ -291,7 +253,8 @@ final class StorePermits implements PermitSource {
         }
         List<Waiter> inLane =
                 overdue.stream().filter(waiter -> waiter.lane() == lane).toList();
-        if (inLane.stream().noneMatch(Waiter::isAdmitted) || lane.waiting > lane.claims) {
+        if (inLane.stream().noneMatch(Waiter::isAdmitted)
+                || LaneInStore.of(lane).hasUnclaimedWaiter()) {
             inLane.stream()
                     .filter(Waiter::isQueued)
                     .forEachOrdered(waiter -> admissions.reject(waiter, Reason.TIMEOUT, after));
@@ -304,9 +267,10 @@ final class StorePermits implements PermitSource {
     public void onCallLeft(Waiter waiter, Followups after) {
         Key key = waiter.lane().key;
         if (key != null && waiter.lane().waiting == 0) {
+            LaneInStore.of(waiter.lane()).resume();
             after.add(() -> store.nobodyWaits((String) key.value()));
         }
-        if (queue.next() == null && claimsForNextWaiters == 0) {
+        if (queue.next() == null && claimsForWaiters == 0) {
             after.add(() -> store.nobodyWaits(null));
         }
     }
@@ -314,45 +278,37 @@ final class StorePermits implements PermitSource {
     @Override
     public void release(Waiter waiter) {
         // Before the lock, so that the store sees the release ahead of the next waiter's claim.
-        Log.ifFails(Objects.requireNonNull(waiter.claim)::release);
+        Log.ifFails(Objects.requireNonNull(waiter.giveBack));
     }
 
     @Override
     public void onCallEnded(Waiter waiter) {
         onShareFreed(waiter.lane());
-        onPermitFreed();
+        budget.onPermitFreed();
     }
 
     @Override
     public void onSettingsChanged() {
-        askAgain();
-    }
-
-    private void onPermitFreed() {
-        budget.onPermitFreed();
-        if (!storeWatchesShares) {
-            pausedLanesDue = queue.pausedLanes();
-        }
+        budget.allowOne();
     }
 
     private void onShareFreed(Lane lane) {
-        lane.shareHints++;
-        if (lane.paused) {
-            queue.setPaused(lane, false);
-        }
+        LaneInStore.of(lane).onShareFreed();
+        queue.refresh(lane);
     }
 
     private void keepPolling(Followups after) {
-        if (!pollIsScheduled && (queue.size() > 0 || budget.isEmpty())) {
+        if (queue.size() == 0) {
+            budget.allowOne();
+        } else if (!pollIsScheduled) {
             pollIsScheduled = true;
             after.add(this::schedulePoll);
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A poll is never cancelled, and logs its own failures.
     private void schedulePoll() {
         try {
-            gate.timer().schedule(this::poll, ThreadLocalRandom.current().nextLong(MIN_POLL_NANOS, MAX_POLL_NANOS));
+            store.pollLater(this::poll);
         } catch (RuntimeException | Error failure) {
             pollIsScheduled = false;
             throw failure;
@@ -361,20 +317,14 @@ final class StorePermits implements PermitSource {
 
     private void poll() {
         pollIsScheduled = false;
-        gate.decide(after -> askAgain());
-    }
-
-    /** A store that watches shares is still asked for one of them, in case it cannot tell that it is down. */
-    private void askAgain() {
-        budget.allowOne();
-        pausedLanesDue = storeWatchesShares ? 1 : queue.pausedLanes();
+        gate.decide(after -> budget.allowOne());
     }
 
     private final class StoreListener implements PermitStore.Listener {
 
         @Override
         public void onPermitFreed() {
-            gate.decide(after -> StorePermits.this.onPermitFreed());
+            gate.decide(after -> budget.onPermitFreed());
         }
 
         @Override

@@ -7,10 +7,8 @@ import io.github.concurrencylimiter.internal.support.Line;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every waiter stands in the line of its priority, and in its key's lane. A keyed lane exists exactly while it has
  * calls. It is ready exactly while its first waiter fits in the key's share, and is then listed by that waiter's priority
  * and rank. Finding the next waiter therefore never steps over those whom their keys hold back. While the permit source
- * is claiming permits for the first waiters of a lane, the one behind them counts as its first.
+ * is asking for the first waiters of a lane, the one behind them counts as its first.
  */
 public final class WaitQueue {
 
@@ -30,8 +28,8 @@ public final class WaitQueue {
     /** A call that first asked the permit source goes ahead of those who came during its round trip. */
     private static final Comparator<Waiter> BY_ARRIVAL = (one, other) -> Long.compare(one.arrival, other.arrival);
 
-    /** More than a key's turn can ever be, and small enough to be multiplied by {@link Lane#MAX_CLAIMS}. */
-    private static final long TURNS_PER_CLAIM = 1L << 52;
+    /** More than a key's turn can ever be, and small enough to be multiplied by the waiters that a source asks for. */
+    private static final long TURNS_PER_ANSWER_DUE = 1L << 52;
 
     private final boolean newestFirst;
     private final @Nullable RoundRobin roundRobin;
@@ -39,7 +37,6 @@ public final class WaitQueue {
     private final Lane unkeyed = new Lane(null);
     private final Map<Key, Lane> lanes = new HashMap<>();
     private final TreeSet<Lane> ready = new TreeSet<>(WaitQueue::compareReady);
-    private final Set<Lane> paused = new LinkedHashSet<>();
     private long arrivals;
     private int size;
 
@@ -65,7 +62,7 @@ public final class WaitQueue {
         if (lane.share != share) {
             lane.share = share;
             if (lane.waiting > 0) {
-                setPaused(lane, false);
+                refresh(lane);
             }
         }
         return lane;
@@ -96,10 +93,10 @@ public final class WaitQueue {
         return waiterAt(lane, 0);
     }
 
-    /** The same among those for whom no permit is being claimed. */
+    /** The same among those for whom the permit source has not asked. */
     @Nullable
     Waiter firstUnclaimedIn(Lane lane) {
-        return waiterAt(lane, lane.claims);
+        return waiterAt(lane, lane.inSource.waitersAskedFor());
     }
 
     private @Nullable Waiter waiterAt(Lane lane, int position) {
@@ -211,40 +208,13 @@ public final class WaitQueue {
         }
     }
 
-    void addClaims(Lane lane, int claims) {
-        lane.claims += claims;
-        refresh(lane);
-    }
-
-    /** Sets a lane aside while other JVMs hold its share, or takes it back. A paused lane without waiters resumes. */
-    void setPaused(Lane lane, boolean pause) {
-        paused.remove(lane);
-        lane.paused = pause && lane.key != null;
-        if (lane.paused) {
-            paused.add(lane);
-        }
-        refresh(lane);
-    }
-
-    int pausedLanes() {
-        return paused.size();
-    }
-
-    /** The first waiter of the paused lane that has gone longest without a turn. That lane then goes last. */
-    Waiter rotatePaused() {
-        Lane lane = paused.iterator().next();
-        paused.remove(lane);
-        paused.add(lane);
-        return Objects.requireNonNull(firstIn(lane));
-    }
-
     /** Lists a lane as ready or not, or drops it. */
-    private void refresh(Lane lane) {
-        if (lane.waiting > 0 || lane.readyWaiter != null || lane.paused) {
+    void refresh(Lane lane) {
+        if (lane.waiting > 0 || lane.readyWaiter != null) {
             relist(lane);
         }
         Key key = lane.key;
-        if (key != null && lane.waiting == 0 && lane.running == 0 && lane.claims == 0) {
+        if (key != null && lane.waiting == 0 && lane.running == 0 && lane.inSource.waitersAskedFor() == 0) {
             lanes.remove(key.itself(), lane);
         }
     }
@@ -256,10 +226,7 @@ public final class WaitQueue {
         }
         lane.readyWaiter = null;
         Waiter first = firstUnclaimedIn(lane);
-        if (lane.waiting == 0 && lane.paused) {
-            lane.paused = false;
-            paused.remove(lane);
-        } else if (first != null && lane.hasRoomBeyondClaimsFor(first) && !lane.paused) {
+        if (first != null && lane.willHaveRoomFor(first)) {
             lane.readyWaiter = first;
             lane.rank = rankOf(first);
             if (lane.key != null) {
@@ -268,10 +235,16 @@ public final class WaitQueue {
         }
     }
 
-    /** Within one priority, the lowest rank goes next. A turn ends only with a grant, so claims count before it. */
+    /** Within one priority, the lowest rank goes next. A turn ends only with a grant, so answers that are due count before it. */
     private long rankOf(Waiter waiter) {
         if (roundRobin != null) {
-            return waiter.lane().claims * TURNS_PER_CLAIM + waiter.lane().backlog(waiter.priority()).turn;
+            Lane lane = waiter.lane();
+            long answersDue = lane.inSource.waitersAskedFor();
+            // Those for a higher priority use up turns of that priority.
+            for (int i = 0; answersDue > 0 && HIGHEST_FIRST[i] != waiter.priority(); i++) {
+                answersDue -= lane.waiting(HIGHEST_FIRST[i]);
+            }
+            return answersDue * TURNS_PER_ANSWER_DUE + lane.backlog(waiter.priority()).turn;
         }
         return newestFirst ? -waiter.arrival : waiter.arrival;
     }

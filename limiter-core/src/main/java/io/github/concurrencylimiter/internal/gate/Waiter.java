@@ -5,7 +5,6 @@ import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.internal.support.Line;
 import io.github.concurrencylimiter.internal.support.Log;
-import io.github.concurrencylimiter.spi.Claim;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -62,8 +61,9 @@ public abstract class Waiter {
     int permits;
     boolean wouldBeRejected;
 
+    /** Returns its permits to the permit source, if that has any of its own. */
     @Nullable
-    Claim claim;
+    Runnable giveBack;
 
     // Its sample, for the limit rule.
     long admittedAt;

@@ -121,22 +121,20 @@ class PermitStoreTest {
     @Test
     void hintMakesAWaiterAskAtOnce() {
         AtomicReference<Thread> asker = new AtomicReference<>();
-        List<Runnable> hints = new ArrayList<>();
+        List<PermitStore.Listener> limiters = new ArrayList<>();
         ConcurrencyLimiter limiter = node(new InMemoryPermits.Store(
                 request -> {
                     asker.set(Thread.currentThread());
                     return completedFuture(Claim.full());
                 },
-                hints));
+                limiters,
+                poll -> {}));
         CompletableFuture<Permit> waiter = limiter.acquireAsync();
 
-        // Repeated, as a poll on the timer's thread may be asking just then.
-        eventually().until(() -> {
-            asker.set(null);
-            hints.forEach(Runnable::run);
-            return asker.get() == Thread.currentThread();
-        });
+        asker.set(null);
+        limiters.forEach(PermitStore.Listener::onPermitFreed);
 
+        assertThat(asker).hasValue(Thread.currentThread());
         waiter.cancel(false);
         Leaks.assertIdle(limiter::stats);
     }
@@ -158,7 +156,7 @@ class PermitStoreTest {
     }
 
     @Test
-    void onlyOneWaiterAsksAtATime() {
+    void onlyOneWaiterAsksUntilAnAnswerShowsThatThereIsRoom() {
         AtomicInteger questions = new AtomicInteger();
         CompletableFuture<Claim> answer = new CompletableFuture<>();
         ConcurrencyLimiter limiter = node(InMemoryPermits.answering(request -> {

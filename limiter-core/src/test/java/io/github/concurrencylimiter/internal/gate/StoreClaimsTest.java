@@ -31,12 +31,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The gate's side of a store that takes several claims at once and watches shares. The test gives each answer. */
+/** The gate's side of a store, claim by claim. The test gives each answer. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every call is kept, and ended after the test.
 class StoreClaimsTest {
-
-    private static final int MAX_CLAIMS = 6;
-    private static final long LONGEST_POLL = Duration.ofMillis(100).toNanos();
 
     private final ManualTimer time = new ManualTimer();
     private final ScriptedStore store = new ScriptedStore();
@@ -79,10 +76,10 @@ class StoreClaimsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"100, 1, 6", "4, 1, 3", "100, 96, 4"})
-    void waitersClaimAllThatIsFreeAtOnceUpToTheStoresBound(int limit, int runningEverywhere, int expected) {
-        startShut(limiter(1, 100));
-        IntStream.range(0, 20).forEach(unused -> call(limiter));
+    @CsvSource({"1000, 1, 250", "4, 1, 3", "100, 96, 4"})
+    void waitersClaimAllThatIsFreeAtOnceUpToABound(int limit, int runningEverywhere, int expected) {
+        startShut(limiter(1, 300));
+        IntStream.range(0, 300).forEach(unused -> call(limiter));
         limiter.setMaxConcurrent(limit);
 
         store.limiter.onCounted(runningEverywhere);
@@ -101,7 +98,7 @@ class StoreClaimsTest {
         assertThat(store.answerAll(Claim.full())).isEqualTo(21);
         store.limiter.onPermitFreed();
         assertThat(store.answerAll(Claim.full())).isOne();
-        time.advance(LONGEST_POLL);
+        store.poll();
         assertThat(store.answerAll(Claim.full())).isOne();
     }
 
@@ -226,13 +223,12 @@ class StoreClaimsTest {
     }
 
     @Test
-    void pollsAskForOneWatchedKeyAtATimeAndAHintForTheKeyThatItNames() {
+    void fullKeyIsAskedForAgainOnlyOnAHintThatNamesIt() {
         start(keyed(1_000, 1));
         IntStream.range(0, 200).forEach(key -> call(limiter.forKey(key % 100)));
         store.answerAll(Claim.keyFull());
 
-        time.advance(LONGEST_POLL);
-        assertThat(store.answerAll(Claim.keyFull())).isOne();
+        store.poll();
         store.limiter.onPermitFreed();
         assertThat(store.underWay).isEmpty();
         store.limiter.onShareFreed("77");
@@ -308,7 +304,13 @@ class StoreClaimsTest {
 
         final Queue<Question> underWay = new ConcurrentLinkedQueue<>();
         final AtomicInteger unreleased = new AtomicInteger();
+        final Queue<Runnable> polls = new ConcurrentLinkedQueue<>();
         Listener limiter;
+
+        void poll() {
+            assertThat(polls).hasSize(1);
+            polls.remove().run();
+        }
 
         void answer(Claim claim) {
             underWay.remove().answer().complete(claim);
@@ -352,8 +354,8 @@ class StoreClaimsTest {
         }
 
         @Override
-        public void onPermitFreed(Runnable hint) {
-            throw new AssertionError("The limiter should have called connect");
+        public void pollLater(Runnable poll) {
+            polls.add(poll);
         }
 
         @Override
@@ -362,14 +364,7 @@ class StoreClaimsTest {
         }
 
         @Override
-        public int maxClaimsOfWaiters() {
-            return MAX_CLAIMS;
-        }
-
-        @Override
-        public boolean watchesShares() {
-            return true;
-        }
+        public void nobodyWaits(String key) {}
 
         @Override
         public String keyOf(Object key) {
