@@ -20,9 +20,11 @@
     <module>test-fixtures</module>
     <module>limiter-core</module>
     <module>limiter-redis</module>
+    <module>limiter-grpc</module>
     <module>limiter-spring-boot-autoconfigure</module>
     <module>limiter-spring-boot-starter</module>
     <module>limiter-spring-boot-test</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -34,6 +36,7 @@
     <!-- Published poms name this Boot's versions, so that a resolver that takes the highest keeps the application's. -->
     <spring-boot.oldest.version>3.5.16</spring-boot.oldest.version>
     <other-boot>Boot3</other-boot>
+    <grpc.version>1.84.1</grpc.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <!-- Test JVMs are short-lived. A module whose tests need the optimising compiler overrides this. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
@@ -63,6 +66,11 @@
       <dependency>
         <groupId>io.github.concurrencylimiter</groupId>
         <artifactId>limiter-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.github.concurrencylimiter</groupId>
+        <artifactId>limiter-grpc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
