@@ -1,9 +1,9 @@
 package io.github.concurrencylimiter.redis;
 
+import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,37 +15,23 @@ import java.util.List;
  */
 final class ClusterClients {
 
-    private final RedisClusterClient users;
-    private final List<RedisURI> seeds = new ArrayList<>();
+    private final List<RedisURI> seeds;
+    private final ClusterClientOptions options;
+    private final ClientResources resources;
     private volatile List<RedisURI> knownNodes = List.of();
 
-    ClusterClients(RedisClusterClient users) {
-        this.users = users;
-        for (Object seed : seedsOf(users)) {
-            seeds.add(RedisURI.builder((RedisURI) seed)
-                    .withTimeout(Connector.CONNECT_TIMEOUT)
-                    .build());
-        }
-    }
-
-    /** Only these carry the credentials, and Lettuce shows them to subclasses alone. */
-    private static Iterable<?> seedsOf(RedisClusterClient client) {
-        try {
-            Method initialUris = RedisClusterClient.class.getDeclaredMethod("getInitialUris");
-            initialUris.setAccessible(true);
-            return (Iterable<?>) initialUris.invoke(client);
-        } catch (ReflectiveOperationException failure) {
-            throw new IllegalStateException("This release of Lettuce does not tell a cluster client's nodes", failure);
-        }
+    ClusterClients(RedisClusterClient users, ClientResources resources) {
+        this.seeds = UsersClients.seedsOf(users);
+        this.options = ClusterClientOptions.builder(UsersClients.impatient(users.getOptions()))
+                .build();
+        this.resources = resources;
     }
 
     RedisClusterClient create() {
         List<RedisURI> nodes = new ArrayList<>(seeds);
         nodes.addAll(knownNodes);
-        RedisClusterClient client = RedisClusterClient.create(users.getResources(), nodes);
-        client.setOptions(ClusterClientOptions.builder(users.getOptions())
-                .timeoutOptions(Connector.NO_COMMAND_TIMEOUTS)
-                .build());
+        RedisClusterClient client = RedisClusterClient.create(resources, nodes);
+        client.setOptions(options);
         return client;
     }
 

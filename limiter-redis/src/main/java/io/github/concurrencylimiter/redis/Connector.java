@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCredentialsProvider.ImmediateRedisCredentialsProvider;
@@ -22,7 +23,7 @@ import java.util.function.Supplier;
  * Opens sessions with one kind of Lettuce client.
  *
  * @param open blocks, and throws if Redis cannot be reached
- * @param shutDown stops the client, unless it is the user's
+ * @param shutDown stops the client and its threads
  */
 record Connector(Supplier<Session> open, Runnable shutDown) {
 
@@ -55,7 +56,7 @@ record Connector(Supplier<Session> open, Runnable shutDown) {
                 .socketOptions(
                         SocketOptions.builder().connectTimeout(CONNECT_TIMEOUT).build())
                 .build());
-        return new Connector(with(client).open(), client::shutdown);
+        return new Connector(() -> sessionOn(client), client::shutdown);
     }
 
     /**
@@ -79,22 +80,30 @@ record Connector(Supplier<Session> open, Runnable shutDown) {
                 || provider.resolveCredentialsNow().hasPassword();
     }
 
-    static Connector with(RedisClient client) {
-        return new Connector(
-                () -> {
-                    StatefulRedisConnection<String, String> commands = client.connect();
-                    return session(
-                            commands,
-                            commands.async(),
-                            client::connectPubSub,
-                            () -> CompletableFuture.completedFuture(null));
-                },
-                () -> {});
+    /** Through a copy of the user's client. */
+    static Connector like(RedisClient users, RedisURI uri) {
+        ClientResources resources = UsersClients.resourcesLike(users);
+        RedisClient client = RedisClient.create(resources, uri);
+        client.setOptions(UsersClients.impatient(users.getOptions()));
+        return new Connector(() -> sessionOn(client), () -> {
+            client.shutdown();
+            stop(resources);
+        });
     }
 
-    static Connector with(RedisClusterClient users) {
-        ClusterClients clients = new ClusterClients(users);
-        return new Connector(() -> sessionThrough(clients), () -> {});
+    static Connector like(RedisClusterClient users) {
+        ClientResources resources = UsersClients.resourcesLike(users);
+        ClusterClients clients = new ClusterClients(users, resources);
+        return new Connector(() -> sessionThrough(clients), () -> stop(resources));
+    }
+
+    private static void stop(ClientResources resources) {
+        resources.shutdown(0, 2, TimeUnit.SECONDS).awaitUninterruptibly(3, TimeUnit.SECONDS);
+    }
+
+    private static Session sessionOn(RedisClient client) {
+        StatefulRedisConnection<String, String> commands = client.connect();
+        return session(commands, commands.async(), client::connectPubSub, () -> CompletableFuture.completedFuture(null));
     }
 
     private static Session sessionThrough(ClusterClients clients) {

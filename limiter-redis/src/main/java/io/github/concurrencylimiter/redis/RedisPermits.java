@@ -62,19 +62,21 @@ public final class RedisPermits implements AutoCloseable {
         return new Builder(() -> Connector.to(uri));
     }
 
-    /** Starts the settings for a client that was created with a URI. Its options stay, and it is never shut down. */
+    /**
+     * Starts the settings for the Redis of a client. Connections are made with its URI and options, but for the
+     * timeouts, on threads of their own. The client itself is never used or shut down.
+     *
+     * @throws IllegalArgumentException if it was created without a URI
+     */
     public static Builder builder(RedisClient client) {
-        present("client", client);
-        return new Builder(() -> Connector.with(client));
+        RedisURI uri = UsersClients.uriOf(present("client", client));
+        return new Builder(() -> Connector.like(client, uri));
     }
 
-    /**
-     * Starts the settings for a Redis Cluster. Connections are made with the client's nodes, options and resources, and
-     * it is never shut down.
-     */
+    /** As {@link #builder(RedisClient)}, for a Redis Cluster. */
     public static Builder builder(RedisClusterClient client) {
         present("client", client);
-        return new Builder(() -> Connector.with(client));
+        return new Builder(() -> Connector.like(client));
     }
 
     /** Makes a store that admits nothing while Redis cannot be reached. See {@link #storeFor(String, int)}. */
