@@ -2,14 +2,11 @@ package consumer.webflux;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterRedisAutoConfiguration;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -21,13 +18,9 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.env.MapPropertySource;
-import org.springframework.util.ClassUtils;
 
 /** A cluster limiter finds the application's Redis on this Boot. A socket that hangs up stands in for that Redis. */
 class ApplicationsRedisTest {
-
-    private static final String BOOT_3_DETAILS =
-            "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails";
 
     @AutoClose
     private final ServerSocket redis = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
@@ -48,23 +41,6 @@ class ApplicationsRedisTest {
         settings.put("spring.data.redis.password", "from-settings");
 
         assertGreetingHas("from-settings");
-    }
-
-    /** Those of Boot 4 are tested with the library itself. */
-    @Test
-    void byTheConnectionDetailsOfBoot3() throws ReflectiveOperationException {
-        assumeTrue(ClassUtils.isPresent(BOOT_3_DETAILS, null));
-        Object standalone = Class.forName(BOOT_3_DETAILS + "$Standalone")
-                .getMethod("of", String.class, int.class)
-                .invoke(null, "127.0.0.1", redis.getLocalPort());
-        Map<String, Object> answers = Map.of(
-                "getStandalone", standalone, "getPassword", "from-details", "hashCode", 0, "equals", false);
-        InvocationHandler handler = (proxy, method, arguments) -> answers.get(method.getName());
-        Class<?>[] type = {Class.forName(BOOT_3_DETAILS)};
-        Object details = Proxy.newProxyInstance(getClass().getClassLoader(), type, handler);
-        context.getBeanFactory().registerSingleton("details", details);
-
-        assertGreetingHas("from-details");
     }
 
     private void assertGreetingHas(String password) {

@@ -1,166 +1,103 @@
 package io.github.concurrencylimiter.spring.redis;
 
-import static io.github.concurrencylimiter.spring.redis.DataRedisSettings.PREFIX;
-import static io.github.concurrencylimiter.spring.redis.RedisAddress.withCredentials;
-import static java.util.Objects.requireNonNull;
-
+import io.github.concurrencylimiter.redis.RedisPermits;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
-import io.lettuce.core.RedisURI;
-import java.util.List;
-import java.util.Objects;
+import io.lettuce.core.AbstractRedisClient;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.cluster.RedisClusterClient;
 import java.util.Optional;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.BeanWrapper;
-import org.springframework.beans.PropertyAccessorFactory;
-import org.springframework.boot.ssl.SslBundle;
-import org.springframework.boot.ssl.SslBundles;
-import org.springframework.context.ApplicationContext;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.StringUtils;
+import java.util.function.Function;
+import org.springframework.beans.factory.NoSuchBeanDefinitionException;
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.NamedBeanHolder;
+import org.springframework.context.ConfigurableApplicationContext;
 
-/** Finds the Redis that the application itself uses, as Boot would: by its connection details, or else its settings. */
+/**
+ * Reaches Redis as the application does: by its Lettuce client, or that of its connection factory, or else by its
+ * settings. Where a bean says something that cannot be followed, the start stops, since a guess could give each JVM a
+ * limit of its own.
+ */
 final class ApplicationsRedis {
 
-    /** On Boot 3.5 and 4. They have the same properties but for the place of the SSL bundle, and are read by those. */
-    private static final List<String> CONNECTION_DETAILS = List.of(
-            "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails",
-            "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails");
+    private final ConfigurableApplicationContext context;
+    private final ConfigurableListableBeanFactory beans;
+    private final String limiterName;
 
-    private ApplicationsRedis() {}
+    ApplicationsRedis(ConfigurableApplicationContext context, String limiterName) {
+        this.context = context;
+        this.beans = context.getBeanFactory();
+        this.limiterName = limiterName;
+    }
 
-    static Optional<RedisAddress> find(ApplicationContext context) {
-        Optional<DataRedisSettings> settings = DataRedisSettings.of(context.getEnvironment());
-        if (settings.map(DataRedisSettings::masterreplica).isPresent()) {
-            throw new LimiterSetupException(
-                    PREFIX + ".masterreplica does not say which node is the primary, which a cluster limit needs.",
-                    "Set concurrency-limiter.redis.url to the primary.");
+    RedisPermits connect(Function<RedisPermits.Builder, RedisPermits> build) {
+        Optional<RedisPermits.Builder> onBean = unique(AbstractRedisClient.class)
+                .map(client -> builderOn(client.getBeanInstance(), client.getBeanName()))
+                .or(() -> SpringDataRedis.type(SpringDataRedis.FACTORY, beans)
+                        .flatMap(this::unique)
+                        .flatMap(this::builderOnFactory));
+        if (onBean.isPresent()) {
+            return build.apply(onBean.get());
         }
-        Optional<RedisAddress> address = connectionDetails(context)
-                .map(details -> fromDetails(
-                        details, settings.map(DataRedisSettings::url).orElse("")))
-                .or(() -> settings.map(present -> fromSettings(present, context)));
-        settings.map(DataRedisSettings::clientName)
-                .ifPresent(name -> address.orElseThrow().uris().forEach(uri -> uri.setClientName(name.strip())));
-        return address;
-    }
-
-    private static Optional<Object> connectionDetails(ApplicationContext context) {
-        return CONNECTION_DETAILS.stream()
-                .filter(type -> ClassUtils.isPresent(type, context.getClassLoader()))
-                .map(type -> ClassUtils.resolveClassName(type, context.getClassLoader()))
-                .<Object>map(type -> context.getBeanProvider(type).getIfAvailable())
-                .filter(Objects::nonNull)
-                .findFirst();
-    }
-
-    private static RedisAddress fromDetails(Object details, String url) {
-        Object sentinel = property(details, "sentinel");
-        Object cluster = property(details, "cluster");
-        Object topology = Stream.of(sentinel, cluster)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElseGet(() ->
-                        requireNonNull(property(details, "standalone"), "Redis's connection details name no server"));
-        SslBundle bundle = (SslBundle)
-                Optional.ofNullable(property(details, "sslBundle")).orElseGet(() -> property(topology, "sslBundle"));
-        RedisURI access = withCredentialsOf(details, RedisURI.create("localhost", RedisURI.DEFAULT_REDIS_PORT));
-        access.setDatabase(property(topology, "database") instanceof Integer database ? database : 0);
-        // Boot's details do not show TLS that only the URL asks for.
-        access.setSsl(bundle != null || url.startsWith("rediss:"));
-        if (sentinel != null) {
-            List<RedisURI> sentinels = nodesOf(sentinel)
-                    .map(node -> withCredentialsOf(sentinel, node))
-                    .toList();
-            return RedisAddress.ofSentinels(access, String.valueOf(property(sentinel, "master")), sentinels, bundle);
+        SpringDataRedis.detailsBesideTheSettings(beans).ifPresent(details -> {
+            throw notLettuce(details);
+        });
+        // The limiter makes a copy of a client, so this one is needed no longer than that takes.
+        try (AbstractRedisClient client = SettingsAddress.find(context)
+                .orElseThrow(() -> mistake("neither is spring.data.redis", "set spring.data.redis.url"))
+                .newClient()) {
+            return build.apply(builderOn(client));
         }
-        return cluster != null
-                ? RedisAddress.ofCluster(access, nodesOf(cluster).toList(), bundle)
-                : RedisAddress.ofServer(access, hostAndPortOf(topology), bundle);
     }
 
-    private static RedisURI withCredentialsOf(Object owner, RedisURI uri) {
-        return withCredentials(uri, (String) property(owner, "username"), (String) property(owner, "password"));
-    }
-
-    private static Stream<RedisURI> nodesOf(Object topology) {
-        return ((List<?>) requireNonNull(property(topology, "nodes"))).stream().map(ApplicationsRedis::hostAndPortOf);
-    }
-
-    private static RedisURI hostAndPortOf(Object node) {
-        return RedisURI.create((String) property(node, "host"), (Integer) requireNonNull(property(node, "port")));
-    }
-
-    private static @Nullable Object property(Object owner, String name) {
-        BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(owner);
-        return properties.isReadableProperty(name) ? properties.getPropertyValue(name) : null;
-    }
-
-    private static RedisAddress fromSettings(DataRedisSettings settings, ApplicationContext context) {
-        String bundleName = settings.ssl().bundle();
-        SslBundle bundle = settings.ssl().isOn() && StringUtils.hasText(bundleName)
-                ? context.getBean(SslBundles.class).getBundle(bundleName.strip())
-                : null;
-        RedisURI server = serverOf(settings);
-        server.setSsl(server.isSsl() || settings.ssl().isOn());
-        DataRedisSettings.Sentinel sentinel = settings.sentinel();
-        if (sentinel != null) {
-            if (sentinel.master().isBlank()) {
-                throw mistake("sentinel.master", "must be set");
-            }
-            List<RedisURI> sentinels = nodes("sentinel.nodes", sentinel.nodes()).stream()
-                    .map(node -> withCredentials(node, sentinel.username(), sentinel.password()))
-                    .toList();
-            return RedisAddress.ofSentinels(server, sentinel.master().strip(), sentinels, bundle);
+    /** Empty for Boot's own Jedis factory, which says no more than the settings. */
+    private Optional<RedisPermits.Builder> builderOnFactory(NamedBeanHolder<?> factory) {
+        String name = factory.getBeanName();
+        if (SpringDataRedis.isMadeByBoot(beans, name, "Jedis")) {
+            return Optional.empty();
         }
-        DataRedisSettings.Nodes cluster = settings.cluster();
-        return cluster != null
-                ? RedisAddress.ofCluster(server, nodes("cluster.nodes", cluster.nodes()), bundle)
-                : RedisAddress.ofServer(server, server, bundle);
+        return Optional.of(builderOn(
+                SpringDataRedis.clientOf(factory.getBeanInstance(), beans).orElseThrow(() -> notLettuce(name)), name));
     }
 
-    private static RedisURI serverOf(DataRedisSettings settings) {
-        String url = settings.url();
-        if (StringUtils.hasText(url)) {
-            if (!url.strip().matches("rediss?://[^/?#]+(/\\d*)?(\\?[^@]*)?")) {
-                throw malformedUrl();
-            }
-            try {
-                return RedisURI.create(url.strip());
-            } catch (RuntimeException quotesThePassword) {
-                throw malformedUrl();
-            }
-        }
+    private RedisPermits.Builder builderOn(AbstractRedisClient client, String beanName) {
         try {
-            RedisURI server = RedisURI.create(settings.host().strip(), settings.port());
-            server.setDatabase(settings.database());
-            return withCredentials(server, settings.username(), settings.password());
-        } catch (IllegalArgumentException invalid) {
-            throw mistake("host, port or database", "is wrong: " + invalid.getMessage());
+            return builderOn(client);
+        } catch (IllegalArgumentException hasNoUri) {
+            throw mistake(
+                    "the bean '" + beanName + "' does not say which server is the primary",
+                    "declare a Lettuce RedisClient bean with its URI");
         }
     }
 
-    private static LimiterSetupException malformedUrl() {
+    private static RedisPermits.Builder builderOn(AbstractRedisClient client) {
+        return client instanceof RedisClusterClient cluster
+                ? RedisPermits.builder(cluster)
+                : RedisPermits.builder((RedisClient) client);
+    }
+
+    private <T> Optional<NamedBeanHolder<T>> unique(Class<T> type) {
+        try {
+            return Optional.of(beans.resolveNamedBean(type));
+        } catch (NoUniqueBeanDefinitionException several) {
+            throw mistake(
+                    "several beans could say where Redis is: " + several.getBeanNamesFound(),
+                    "mark one of those beans @Primary");
+        } catch (NoSuchBeanDefinitionException none) {
+            return Optional.empty();
+        }
+    }
+
+    private LimiterSetupException notLettuce(String beanName) {
         return mistake(
-                "url",
-                "must have the form redis://[[user]:password@]host[:port][/database], with the password percent-encoded");
+                "the bean '" + beanName + "', which says where Redis is, has no Lettuce client to follow",
+                "declare a Lettuce RedisClient or RedisClusterClient bean");
     }
 
-    private static List<RedisURI> nodes(String setting, List<String> nodes) {
-        if (nodes.isEmpty() || !nodes.stream().allMatch(node -> node.strip().matches("[^\\s@/]+:\\d{1,5}"))) {
-            throw mistake(setting, "must be a list of host:port");
-        }
-        return nodes.stream()
-                .map(String::strip)
-                .map(node -> RedisURI.create(
-                        node.substring(0, node.lastIndexOf(':')).replaceAll("[\\[\\]]", ""),
-                        Integer.parseInt(node.substring(node.lastIndexOf(':') + 1))))
-                .toList();
-    }
-
-    private static LimiterSetupException mistake(String setting, String problem) {
+    private LimiterSetupException mistake(String problem, String otherRemedy) {
         return new LimiterSetupException(
-                PREFIX + "." + setting + " " + problem + ".",
-                "Correct it, or set concurrency-limiter.redis.url for the limiters with scope: cluster.");
+                "The limiter '" + limiterName + "' has scope: cluster, but concurrency-limiter.redis.url is not set, and "
+                        + problem + ".",
+                "Set that url, or " + otherRemedy + ".");
     }
 }

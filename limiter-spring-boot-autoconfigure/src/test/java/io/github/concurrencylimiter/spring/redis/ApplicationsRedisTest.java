@@ -4,6 +4,11 @@ import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
+import org.springframework.util.ReflectionUtils;
+import io.lettuce.core.cluster.RedisClusterClient;
+import io.github.concurrencylimiter.redis.RedisPermits;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
@@ -17,7 +22,6 @@ import io.lettuce.core.RedisURI;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -32,7 +36,6 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.autoconfigure.ssl.SslAutoConfiguration;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
-import org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -43,6 +46,7 @@ class ApplicationsRedisTest {
 
     private static final String DATA = "spring.data.redis.";
     private static final String LEASES = "concurrency-limiter:v1:{partner}:leases";
+    private static final String SCRIPT = "io/github/concurrencylimiter/redis/permits.lua";
 
     @TempDir
     static Path directory;
@@ -121,32 +125,6 @@ class ApplicationsRedisTest {
     }
 
     @Test
-    void connectionDetailsWinOverTheSettings() {
-        DataRedisConnectionDetails details = new DataRedisConnectionDetails() {
-            @Override
-            public String getUsername() {
-                return "app";
-            }
-
-            @Override
-            public String getPassword() {
-                return "p@ss";
-            }
-
-            @Override
-            public Standalone getStandalone() {
-                return Standalone.of("127.0.0.1", server.port(), 5);
-            }
-        };
-        assertLeaseIn(
-                server,
-                5,
-                "user=app",
-                runner.withPropertyValues(DATA + "url=" + server.url())
-                        .withBean(DataRedisConnectionDetails.class, () -> details));
-    }
-
-    @Test
     void sentinelWithAPasswordOfItsOwn() throws IOException {
         try (RedisServer sentinel = new RedisServer(directory, "--sentinel").start()) {
             sentinel.ok("SENTINEL MONITOR main 127.0.0.1 " + server.port() + " 1");
@@ -199,22 +177,11 @@ class ApplicationsRedisTest {
         addressOf(
                 new ApplicationContextRunner().withPropertyValues(DATA + "database=1"),
                 address -> assertThat(address.uris()).map(RedisURI::toString).containsExactly("redis://localhost/1"));
-        addressOf(
-                new ApplicationContextRunner()
-                        .withBean(DataRedisConnectionDetails.class, () -> new DataRedisConnectionDetails() {
-                            @Override
-                            public Cluster getCluster() {
-                                return () -> List.of(new Node("one", 1), new Node("two", 2));
-                            }
-                        }),
-                address -> assertThat(address.uris())
-                        .map(RedisURI::toString)
-                        .containsExactly("redis://one:1", "redis://two:2"));
     }
 
     private static void addressOf(ApplicationContextRunner application, Consumer<RedisAddress> assertion) {
         application.run(
-                context -> assertion.accept(ApplicationsRedis.find(context).orElseThrow()));
+                context -> assertion.accept(SettingsAddress.find(context).orElseThrow()));
     }
 
     @ParameterizedTest
@@ -230,10 +197,23 @@ class ApplicationsRedisTest {
     void mistakeIsNamedWithoutThePassword(String setting, String message) {
         new ApplicationContextRunner()
                 .withPropertyValues(DATA + setting)
-                .run(context -> assertThatThrownBy(() -> ApplicationsRedis.find(context))
+                .run(context -> assertThatThrownBy(() -> SettingsAddress.find(context))
                         .hasMessageContaining(message)
                         .hasMessageNotContaining("hunter2")
                         .hasNoCause());
+    }
+
+    @Test
+    void whatIsLookedUpByNameHasHints() {
+        RuntimeHints hints = new RuntimeHints();
+        new RedisHints().registerHints(hints, getClass().getClassLoader());
+
+        assertThat(hints).matches(RuntimeHintsPredicates.resource().forResource(SCRIPT));
+        assertThat(RedisPermits.class.getClassLoader().getResource(SCRIPT)).isNotNull();
+        assertThat(hints.reflection().getTypeHint(RedisClient.class).fields())
+                .allMatch(field -> ReflectionUtils.findField(RedisClient.class, field.getName()) != null)
+                .isNotEmpty();
+        assertThat(hints).matches(RuntimeHintsPredicates.reflection().onType(RedisClusterClient.class));
     }
 
     @ParameterizedTest
