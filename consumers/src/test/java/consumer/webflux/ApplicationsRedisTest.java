@@ -29,8 +29,10 @@ class ApplicationsRedisTest {
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
 
     private final Map<String, Object> settings = new HashMap<>(Map.of(
-            "concurrency-limiter.instances.partner.max-concurrent", 5,
-            "concurrency-limiter.instances.partner.scope", "cluster"));
+            "concurrency-limiter.instances.partner.max-concurrent",
+            5,
+            "concurrency-limiter.instances.partner.scope",
+            "cluster"));
 
     ApplicationsRedisTest() throws IOException {}
 

@@ -5,14 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.Mockito.mock;
 
-import java.util.Map;
-import org.springframework.context.annotation.Import;
-import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
-import org.springframework.core.type.AnnotationMetadata;
-import org.springframework.beans.factory.support.BeanDefinitionRegistry;
-import org.springframework.beans.factory.config.SingletonBeanRegistry;
-import org.springframework.boot.SpringBootVersion;
-import org.springframework.util.ClassUtils;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
@@ -25,6 +17,7 @@ import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.MappingSocketAddressResolver;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -34,12 +27,19 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.config.SingletonBeanRegistry;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.RedisStaticMasterReplicaConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.util.ClassUtils;
 
 /** Which Redis a cluster limiter uses in an application that has Spring Data Redis, with Lettuce and with Jedis. */
 @NeedsRedis
@@ -125,8 +125,8 @@ class ApplicationsRedisTest {
         @Bean(destroyMethod = "shutdown")
         ClientResources resources() {
             return ClientResources.builder()
-                    .socketAddressResolver(
-                            MappingSocketAddressResolver.create((HostAndPort address) -> HostAndPort.of("127.0.0.1", own.port())))
+                    .socketAddressResolver(MappingSocketAddressResolver.create(
+                            (HostAndPort address) -> HostAndPort.of("127.0.0.1", own.port())))
                     .build();
         }
     }
@@ -229,13 +229,17 @@ class ApplicationsRedisTest {
             String name = SpringBootVersion.getVersion().startsWith("3.")
                     ? "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails"
                     : "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails";
-            Object standalone = stub(name + "$Standalone", Map.of("getHost", "127.0.0.1", "getPort", own.port(), "getDatabase", 5));
-            Object details = stub(name, Map.of("getStandalone", standalone, "getUsername", "app", "getPassword", "p@ss"));
+            Object standalone =
+                    stub(name + "$Standalone", Map.of("getHost", "127.0.0.1", "getPort", own.port(), "getDatabase", 5));
+            Object details =
+                    stub(name, Map.of("getStandalone", standalone, "getUsername", "app", "getPassword", "p@ss"));
             ((SingletonBeanRegistry) registry).registerSingleton("details", details);
         }
 
         private static Object stub(String name, Map<String, Object> answers) {
-            return mock(ClassUtils.resolveClassName(name, null), call -> answers.get(call.getMethod().getName()));
+            return mock(
+                    ClassUtils.resolveClassName(name, null),
+                    call -> answers.get(call.getMethod().getName()));
         }
     }
 

@@ -1,9 +1,9 @@
 package io.github.concurrencylimiter.redis;
 
-import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.RedisClusterClient;
+import io.lettuce.core.resource.ClientResources;
 import java.util.ArrayList;
 import java.util.List;
 

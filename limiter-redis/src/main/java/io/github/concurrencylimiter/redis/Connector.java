@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.redis;
 
-import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisCredentialsProvider.ImmediateRedisCredentialsProvider;
@@ -13,6 +12,7 @@ import io.lettuce.core.api.async.RedisScriptingAsyncCommands;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.pubsub.StatefulRedisPubSubConnection;
+import io.lettuce.core.resource.ClientResources;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -103,7 +103,8 @@ record Connector(Supplier<Session> open, Runnable shutDown) {
 
     private static Session sessionOn(RedisClient client) {
         StatefulRedisConnection<String, String> commands = client.connect();
-        return session(commands, commands.async(), client::connectPubSub, () -> CompletableFuture.completedFuture(null));
+        return session(
+                commands, commands.async(), client::connectPubSub, () -> CompletableFuture.completedFuture(null));
     }
 
     private static Session sessionThrough(ClusterClients clients) {

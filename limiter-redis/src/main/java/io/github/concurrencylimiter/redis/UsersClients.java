@@ -30,7 +30,9 @@ final class UsersClients {
         } catch (ReflectiveOperationException failure) {
             throw new IllegalStateException("This release of Lettuce does not tell a client's URI", failure);
         }
-        if (uri.getHost() == null && uri.getSocket() == null && uri.getSentinels().isEmpty()) {
+        if (uri.getHost() == null
+                && uri.getSocket() == null
+                && uri.getSentinels().isEmpty()) {
             throw new IllegalArgumentException("The Redis client must be created with a URI, but has none");
         }
         return impatient(uri);

@@ -12,7 +12,7 @@ class SameOnBothBoots
         implements AutoConfigurationImportFilter, ApplicationContextInitializer<GenericApplicationContext> {
 
     private static final String NOT_ON_BOOT_4 =
-            "org\\.springframework\\.boot\\.(actuate\\.)?autoconfigure\\.(security\\..*|data\\..*|jdbc\\.DataSourceAutoConfiguration)";
+            "org\\.springframework\\.boot\\.(actuate\\.)?autoconfigure\\.(security\\..*|data\\..*|kafka\\..*|metrics\\.Kafka.*|jdbc\\.DataSourceAutoConfiguration)";
 
     @Override
     public boolean[] match(String[] candidates, AutoConfigurationMetadata metadata) {

@@ -1,17 +1,17 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.redis.RedisHints;
-import io.github.concurrencylimiter.spring.redis.SpringDataRedis;
-import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.context.annotation.ImportRuntimeHints;
 import io.github.concurrencylimiter.redis.RedisPermits;
 import io.github.concurrencylimiter.spring.redis.RedisClusterStores;
+import io.github.concurrencylimiter.spring.redis.RedisHints;
+import io.github.concurrencylimiter.spring.redis.SpringDataRedis;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 

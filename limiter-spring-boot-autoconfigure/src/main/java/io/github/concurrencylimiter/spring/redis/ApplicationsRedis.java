@@ -96,8 +96,8 @@ final class ApplicationsRedis {
 
     private LimiterSetupException mistake(String problem, String otherRemedy) {
         return new LimiterSetupException(
-                "The limiter '" + limiterName + "' has scope: cluster, but concurrency-limiter.redis.url is not set, and "
-                        + problem + ".",
+                "The limiter '" + limiterName
+                        + "' has scope: cluster, but concurrency-limiter.redis.url is not set, and " + problem + ".",
                 "Set that url, or " + otherRemedy + ".");
     }
 }

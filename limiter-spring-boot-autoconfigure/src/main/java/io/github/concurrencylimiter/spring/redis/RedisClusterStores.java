@@ -1,12 +1,12 @@
 package io.github.concurrencylimiter.spring.redis;
 
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import io.github.concurrencylimiter.redis.RedisPermits;
 import io.github.concurrencylimiter.spi.PermitStore;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.ClusterStores;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
@@ -93,5 +93,4 @@ public final class RedisClusterStores implements ClusterStores, AutoCloseable {
             throw new LimiterSetupException(problem + ".", "Correct " + SETTINGS + setting + ".");
         }
     }
-
 }

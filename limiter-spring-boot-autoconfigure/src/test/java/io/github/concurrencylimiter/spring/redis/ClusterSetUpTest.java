@@ -70,7 +70,9 @@ class ClusterSetUpTest {
 
     @Test
     void severalClientBeansStopTheStart() {
-        assertMistake(withClient(withClient(runner, "first"), "second"), "several beans could say where Redis is: [first, second]");
+        assertMistake(
+                withClient(withClient(runner, "first"), "second"),
+                "several beans could say where Redis is: [first, second]");
     }
 
     @Test
