@@ -18,9 +18,12 @@ import org.jspecify.annotations.Nullable;
  * <p>A fallback runs only when this limiter rejects this call: never for the task's own exception, and never for a
  * rejection from further inside the task. It holds no permit and no place in the queue.
  *
- * <p>A {@code call} or {@code run} nested in another, on the same thread and limiter, shares the outer permit and is not
- * counted. Under a different key it takes only that key's share, without waiting. Permits and async calls belong to no
- * thread, so they never share.
+ * <p>Every call inherits the priority, tenant and deadline of its {@link CallContext}, where it has none of its own.
+ *
+ * <p>A {@code call}, {@code run} or {@code callAsync} that is made inside another on the same limiter borrows the outer
+ * permit, and is not counted. A permit is lent to one call at a time, and comes back when both have ended. Another inner
+ * call takes a permit of its own or the loan, whichever comes first. What a borrower needs beyond the loan, for another
+ * key's share or a higher weight, it takes at once or is rejected. A {@link Permit} borrows only {@link #within} a scope.
  *
  * <p>An interrupt matters only to a call that has to wait. That call is rejected as {@link
  * Rejection.Reason#INTERRUPTED}, and the thread's flag stays set.
@@ -41,7 +44,7 @@ public interface Limiter {
 
     /**
      * A view whose calls have this priority. Waiters are served by priority. In a full queue, a newcomer takes the place
-     * of a waiter with a lower one. A running call is never disturbed.
+     * of a waiter with a lower one. A running call is never disturbed. The calls that its task makes inherit the priority.
      *
      * @throws IllegalStateException if the queue order is {@link QueueOrder#UNFAIR} and the priority is not {@code NORMAL}
      */
@@ -65,7 +68,13 @@ public interface Limiter {
      */
     Limiter withOrigin(String origin);
 
-    /** Whether this thread is inside a {@code call} or {@code run} of this limiter, whose permit a nested one shares. */
+    /**
+     * A view whose calls inherit from this scope, and not from their thread's. Its permits may be borrowed ones too. With
+     * {@link CallScope#empty()}, a call inherits and borrows nothing.
+     */
+    Limiter within(CallScope scope);
+
+    /** Whether this thread is inside a call of this limiter, whose permit a nested one may borrow. */
     boolean isHeldByCurrentThread();
 
     /**

@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.internal.call;
 
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Rejection;
 import java.util.Objects;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What an async call does once it is decided. Neither method throws: every end goes into the result. */
 interface AsyncCall<T extends @Nullable Object> {
 
-    void admitted(Permit permit, CompletableFuture<T> result);
+    void admitted(CallPermit permit, CompletableFuture<T> result);
 
     default void rejected(Rejection rejection, CompletableFuture<T> result) {
         result.completeExceptionally(new CallRejectedException(rejection));
@@ -26,14 +27,15 @@ interface AsyncCall<T extends @Nullable Object> {
         }
     };
 
-    /** Holds the permit until the task's stage completes. */
+    /** Holds the permit until the task's stage completes. The task and the fallback start in the caller's scope. */
     record OfTask<T extends @Nullable Object>(
+            Scope scope,
             Supplier<? extends CompletionStage<? extends T>> task,
             Function<? super Rejection, ? extends CompletionStage<? extends T>> fallback)
             implements AsyncCall<T> {
 
         @Override
-        public void admitted(Permit permit, CompletableFuture<T> result) {
+        public void admitted(CallPermit permit, CompletableFuture<T> result) {
             relay(task, permit, result);
         }
 
@@ -42,12 +44,17 @@ interface AsyncCall<T extends @Nullable Object> {
             relay(() -> fallback.apply(rejection), null, result);
         }
 
-        private static <T extends @Nullable Object> void relay(
+        @SuppressWarnings("try") // The entry is only there to be closed.
+        private void relay(
                 Supplier<? extends CompletionStage<? extends T>> work,
                 @Nullable Permit permit,
                 CompletableFuture<T> result) {
             try {
-                Objects.requireNonNull(work.get(), "The task or fallback of callAsync returned null, not a stage")
+                CompletionStage<? extends T> stage;
+                try (CallScope.Entry entry = (permit == null ? scope : scope.inside(permit)).enter()) {
+                    stage = work.get();
+                }
+                Objects.requireNonNull(stage, "The task or fallback of callAsync returned null, not a stage")
                         .handle((value, failure) ->
                                 failure == null ? succeed(permit, result, value) : fail(permit, result, failure));
             } catch (Throwable failure) {

@@ -1,7 +1,11 @@
 package io.github.concurrencylimiter.internal.call;
 
+import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.internal.call.BorrowedPermit.Need;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.Gate;
+import io.github.concurrencylimiter.internal.gate.Loan;
+import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -23,14 +27,76 @@ final class AsyncCalls {
     }
 
     /** Makes the call. It never blocks, and throws only if the stack overflows before the call has begun. */
-    <T extends @Nullable Object> CompletableFuture<T> submit(CallOptions options, AsyncCall<T> call) {
-        int permits = gate.tryEnter(options);
-        if (permits == 0) {
-            return new AsyncWaiter<>(this, options, call).enter();
+    <T extends @Nullable Object> CompletableFuture<T> submit(CallOptions options, Scope scope, AsyncCall<T> call) {
+        Loan lender = scope.tryBorrow(gate);
+        int permits = lender == null ? gate.tryEnter(options) : 0;
+        if (lender == null && permits == 0) {
+            return new AsyncWaiter<>(this, options, Patience.WAITS, scope, call).enter();
         }
         CompletableFuture<T> result = new CompletableFuture<>();
-        call.admitted(new GatePermit(holders, permits, holders.addDetached(options)), result);
+        if (lender == null) {
+            call.admitted(new GatePermit(holders, options, permits, holders.addDetached(options)), result);
+        } else {
+            borrow(options, lender, call, result);
+        }
         return result;
+    }
+
+    /** Goes on with a call to which the lender has been lent. Never throws. */
+    <T extends @Nullable Object> void borrow(
+            CallOptions options, Loan lender, AsyncCall<T> call, CompletableFuture<T> result) {
+        Borrowing<T> borrowing;
+        try {
+            borrowing = new Borrowing<>(this, new BorrowedPermit(gate, options, lender), call, result);
+        } catch (Throwable failure) {
+            lender.takeBack();
+            result.completeExceptionally(failure);
+            return;
+        }
+        borrowing.proceed();
+    }
+
+    /** Takes what a borrower still needs. A permit store may answer later, on another thread. */
+    private record Borrowing<T extends @Nullable Object>(
+            AsyncCalls calls, BorrowedPermit permit, AsyncCall<T> call, CompletableFuture<T> result)
+            implements AsyncCall<Boolean> {
+
+        @SuppressWarnings("FutureReturnValueIgnored") // A failure goes into the result.
+        void proceed() {
+            try {
+                Need need = permit.nextNeed();
+                if (result.isDone()) {
+                    permit.closeAsFailed();
+                } else if (need == null) {
+                    call.admitted(permit, result);
+                } else {
+                    new AsyncWaiter<>(calls, need.options(), need.patience(), Scope.EMPTY, this)
+                            .enter()
+                            .exceptionally(this::fail);
+                }
+            } catch (Throwable failure) {
+                fail(failure);
+            }
+        }
+
+        @Override
+        public void admitted(CallPermit part, CompletableFuture<Boolean> unused) {
+            permit.add((GatePermit) part);
+            proceed();
+        }
+
+        @Override
+        public void rejected(Rejection rejection, CompletableFuture<Boolean> unused) {
+            permit.closeAsFailed();
+            if (!result.isDone()) {
+                call.rejected(rejection, result);
+            }
+        }
+
+        private boolean fail(Throwable failure) {
+            permit.closeAsFailed();
+            return result.completeExceptionally(failure);
+        }
     }
 
     /**

@@ -4,6 +4,7 @@ import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import io.github.concurrencylimiter.internal.gate.Listeners;
+import io.github.concurrencylimiter.internal.gate.Loan;
 import io.github.concurrencylimiter.internal.gate.Waiter;
 import io.github.concurrencylimiter.internal.support.Line;
 import io.github.concurrencylimiter.internal.support.Log;
@@ -33,6 +34,7 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
     long timedSince;
 
     private final AsyncCalls calls;
+    private final Scope scope;
     private final AtomicReference<@Nullable Pending<T>> pending;
     private final CompletableFuture<T> result = new WithdrawingFuture<>(this::withdraw);
     private volatile @Nullable Timeouts timeouts;
@@ -43,9 +45,10 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
     private boolean ranInline;
     private @Nullable Listeners listenersOfFailure;
 
-    AsyncWaiter(AsyncCalls calls, CallOptions options, AsyncCall<T> call) {
-        super(options, Patience.WAITS);
+    AsyncWaiter(AsyncCalls calls, CallOptions options, Patience patience, Scope scope, AsyncCall<T> call) {
+        super(options, patience);
         this.calls = calls;
+        this.scope = scope;
         Thread caller = Thread.currentThread();
         this.pending = new AtomicReference<>(new Pending<>(
                 call,
@@ -61,14 +64,25 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
             if (calls.gate.enter(this)) {
                 track();
                 run();
-            } else if (timeoutNanos() > 0) {
-                startTimeout();
+            } else {
+                startWaiting();
             }
         } catch (Throwable failure) {
             // A key's equals or the keyShare function threw, or the timer could not start its thread.
             result.completeExceptionally(failure);
         }
         return result;
+    }
+
+    private void startWaiting() {
+        if (timeoutNanos() > 0) {
+            startTimeout();
+        }
+        scope.offerLoansTo(this, calls.gate);
+        // Whoever decided this call just now may have looked for it in the loans too early.
+        if (isDecided()) {
+            scope.forget(this);
+        }
     }
 
     private void startTimeout() {
@@ -78,7 +92,8 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
         chosen.start(this);
     }
 
-    private void stopTimeout() {
+    private void stopWaiting() {
+        scope.forget(this);
         Timeouts chosen = timeouts;
         if (chosen != null) {
             chosen.stop(this);
@@ -88,7 +103,7 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
     /** Before the call resumes, since one that is stuck in the resume executor holds its permits too. */
     private void track() {
         Pending<T> call = pending.get();
-        Holding added = call != null && isAdmitted()
+        Holding added = call != null && holdsPermits()
                 ? calls.holders.addDetached(options(), call.threadName(), call.takenAt())
                 : null;
         if (added != null) {
@@ -102,7 +117,7 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
 
     private void withdraw() {
         if (!isDecided() && hasEntered() && calls.gate.cancel(this)) {
-            stopTimeout();
+            stopWaiting();
         }
         // Not left to the resume executor, which may be far behind, or may have dropped this call.
         Pending<T> call = isDecided() ? pending.getAndSet(null) : null;
@@ -113,7 +128,10 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
     }
 
     private void returnUnusedPermit() {
-        if (isAdmitted()) {
+        Loan lender = lender();
+        if (lender != null) {
+            lender.takeBack();
+        } else if (isAdmitted()) {
             calls.holders.remove(holding);
             calls.gate.leave(this, Ending.FAILED);
         }
@@ -121,7 +139,7 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
 
     @Override
     protected void wake() {
-        stopTimeout();
+        stopWaiting();
         track();
         handingOver = Thread.currentThread();
         try {
@@ -190,9 +208,12 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
     private void resume(Pending<T> call) {
         call.listeners().report(this);
         Rejection rejection = rejection();
+        Loan lender = lender();
         if (result.isDone()) {
             // The caller left just now, perhaps while the listeners ran.
             returnUnusedPermit();
+        } else if (lender != null) {
+            calls.borrow(options(), lender, call.call(), result);
         } else if (rejection == null) {
             call.call().admitted(new GatePermit(calls.holders, this, holding), result);
         } else {

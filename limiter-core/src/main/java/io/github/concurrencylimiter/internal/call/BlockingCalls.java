@@ -1,164 +1,233 @@
 package io.github.concurrencylimiter.internal.call;
 
-import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter.Task;
-import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.internal.call.Admission.Refused;
+import io.github.concurrencylimiter.internal.call.BorrowedPermit.Need;
 import io.github.concurrencylimiter.internal.gate.BlockingWaiter;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.Gate;
-import io.github.concurrencylimiter.internal.gate.Key;
 import io.github.concurrencylimiter.internal.gate.Lane;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
-import io.github.concurrencylimiter.internal.gate.Waiter;
+import io.github.concurrencylimiter.internal.gate.Loan;
 import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
 import io.github.concurrencylimiter.internal.support.StackSpace;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
+import java.lang.StackWalker.StackFrame;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Calls that wait, run and fall back on the caller's thread. */
+@SuppressWarnings("try") // An entry is only there to be closed.
 final class BlockingCalls {
-
-    /** What the calls in progress on one thread hold of this limiter, for nested calls to share. */
-    private static final class Held {
-        boolean permit;
-
-        /** The key of a call that needed no waiter. It is apart from the others since a list would slow that call. */
-        @Nullable
-        Key outermostKey;
-
-        final List<Key> keys = new ArrayList<>(0);
-
-        boolean has(Key key) {
-            return key.equals(outermostKey) || keys.contains(key);
-        }
-    }
 
     private final Gate gate;
     private final Holders holders;
-
-    @SuppressWarnings("ThreadLocalUsage") // Nesting is a matter of one limiter.
-    private final ThreadLocal<Held> heldByThread = ThreadLocal.withInitial(Held::new);
 
     BlockingCalls(Gate gate, Holders holders) {
         this.gate = gate;
         this.holders = holders;
     }
 
-    boolean isHeldByCurrentThread() {
-        return heldByThread.get().permit;
+    /** Whether this frame is that of the thread's base call, with its task running on top. */
+    static boolean runsBaseCall(StackFrame frame, StackFrame callee) {
+        return frame.getClassName().equals(BlockingCalls.class.getName())
+                && !callee.getClassName().equals(BlockingCalls.class.getName())
+                && frame.getMethodName().startsWith("callAsBase");
     }
 
-    <T extends @Nullable Object, X extends Throwable> T call(
-            CallOptions options, Task<? extends T, X> task, Function<? super Rejection, ? extends T> fallback)
-            throws X {
-        // The compiler would read the fields anew after each atomic step, which costs a tenth of a call.
-        Gate gate = this.gate;
-        Holders holders = this.holders;
-        Held held = heldByThread.get();
-        if (held.permit) {
-            Key key = options.key();
-            return key == null || held.has(key) ? task.call() : callAsWaiter(held, options, task, fallback);
-        }
-        int permits = gate.tryEnterScoped(options);
-        if (permits == 0) {
-            Lane lane = gate.tryEnterWithKey(options);
-            if (lane != null) {
-                return runInLane(held, lane, options, task);
-            }
-            Rejection rejection = gate.tryReject(options, Patience.WAITS);
-            return rejection != null ? fallback.apply(rejection) : callAsWaiter(held, options, task, fallback);
-        }
-        Holding holding = null;
-        try {
-            held.permit = true;
-            holding = holders.addThisThread(options);
-            return task.call();
-        } finally {
-            held.permit = false;
-            holders.remove(holding);
-            gate.leave(permits);
-        }
-    }
-
-    private <T extends @Nullable Object, X extends Throwable> T runInLane(
-            Held held, Lane lane, CallOptions options, Task<? extends T, X> task) throws X {
-        Holding holding = null;
-        try {
-            held.permit = true;
-            held.outermostKey = options.key();
-            holding = holders.addThisThread(options);
-            return task.call();
-        } finally {
-            held.permit = false;
-            held.outermostKey = null;
-            holders.remove(holding);
-            gate.leave(lane);
-        }
-    }
-
-    private <T extends @Nullable Object, X extends Throwable> T callAsWaiter(
-            Held held,
+    /** For a call that inherits nothing and passes nothing on but its permit, on a thread with this idle state. */
+    <T extends @Nullable Object, X extends Throwable> T callAsBase(
+            @Nullable Object[] thread,
             CallOptions options,
             Task<? extends T, X> task,
             Function<? super Rejection, ? extends T> fallback)
             throws X {
-        StackSpace.requireForCall();
-        boolean nested = held.permit;
-        Waiter waiter = BlockingWaiter.await(gate, options, nested ? Patience.KEY_ONLY : Patience.WAITS);
-        Rejection rejection = waiter.rejection();
+        // The compiler would read the fields anew after each atomic step, which costs a tenth of a call.
+        Gate gate = this.gate;
+        Holders holders = this.holders;
+        int permits = gate.tryEnterScoped(options);
+        if (permits == 0) {
+            return callWithLock(thread, options, task, fallback);
+        }
+        Holding holding = null;
+        try {
+            ThreadScopes.beginBaseCall(thread, gate, permits);
+            holding = holders.addThisThread(options);
+            return task.call();
+        } finally {
+            Loan loan = ThreadScopes.endBaseCall(thread);
+            if (loan == null) {
+                holders.remove(holding);
+                gate.leave(permits);
+            } else {
+                loan.end(new GatePermit(holders, options, permits, holding), Ending.SUCCEEDED);
+            }
+        }
+    }
+
+    private <T extends @Nullable Object, X extends Throwable> T callWithLock(
+            @Nullable Object[] thread,
+            CallOptions options,
+            Task<? extends T, X> task,
+            Function<? super Rejection, ? extends T> fallback)
+            throws X {
+        // Made first, since there may be too little stack to load its class afterwards.
+        InLane call = options.hasKey() ? new InLane(holders) : null;
+        if (call != null && (call.lane = gate.tryEnterWithKey(options)) != null) {
+            return callAsBaseInLane(thread, call, options, task);
+        }
+        Rejection rejection = gate.tryReject(options, Patience.WAITS);
         if (rejection != null) {
             return fallback.apply(rejection);
         }
-        int outerKeys = held.keys.size();
-        Holding holding = null;
-        Ending ending = Ending.FAILED;
-        try {
-            held.permit = true;
-            if (options.key() != null) {
-                held.keys.add(options.key());
-            }
-            holding = nested ? null : holders.addThisThread(options);
-            T result = task.call();
-            ending = Ending.SUCCEEDED;
-            return result;
-        } finally {
-            held.permit = nested;
-            if (held.keys.size() > outerKeys) {
-                held.keys.remove(outerKeys);
-            }
+        StackSpace.requireForCall();
+        return runOrFallBack(await(options, Patience.WAITS, Scope.EMPTY, true), Scope.EMPTY, task, fallback);
+    }
+
+    /** A base call with a key, which needed no waiter. */
+    private static final class InLane implements Loan.Owner {
+        final Holders holders;
+
+        @Nullable
+        Lane lane;
+
+        @Nullable
+        Holding holding;
+
+        InLane(Holders holders) {
+            this.holders = holders;
+        }
+
+        @Override
+        public void giveBack(Ending ending) {
             holders.remove(holding);
-            gate.leave(waiter, ending);
+            if (lane != null) {
+                holders.gate.leave(lane);
+            }
         }
     }
 
-    Permit acquire(CallOptions options) {
+    private <T extends @Nullable Object, X extends Throwable> T callAsBaseInLane(
+            @Nullable Object[] thread, InLane call, CallOptions options, Task<? extends T, X> task) throws X {
+        try {
+            ThreadScopes.beginBaseCall(thread, gate, 1);
+            ThreadScopes.setBaseKey(thread, options.key());
+            call.holding = holders.addThisThread(options);
+            return task.call();
+        } finally {
+            ThreadScopes.setBaseKey(thread, null);
+            Loan loan = ThreadScopes.endBaseCall(thread);
+            if (loan == null) {
+                call.giveBack(Ending.SUCCEEDED);
+            } else {
+                loan.end(call, Ending.SUCCEEDED);
+            }
+        }
+    }
+
+    /**
+     * For any other call.
+     *
+     * @param scope what it may borrow from
+     * @param added what its task and its fallback have beyond what the thread has now
+     */
+    <T extends @Nullable Object, X extends Throwable> T call(
+            CallOptions options,
+            Scope scope,
+            Scope added,
+            Task<? extends T, X> task,
+            Function<? super Rejection, ? extends T> fallback)
+            throws X {
+        return runOrFallBack(admit(options, Patience.WAITS, scope, true), added, task, fallback);
+    }
+
+    private static <T extends @Nullable Object, X extends Throwable> T runOrFallBack(
+            Admission admission,
+            Scope added,
+            Task<? extends T, X> task,
+            Function<? super Rejection, ? extends T> fallback)
+            throws X {
+        if (admission instanceof CallPermit permit) {
+            Ending ending = Ending.FAILED;
+            try (CallScope.Entry entry = added.inside(permit).enter()) {
+                T result = task.call();
+                ending = Ending.SUCCEEDED;
+                return result;
+            } finally {
+                permit.close(ending);
+            }
+        }
+        try (CallScope.Entry entry = added.enter()) {
+            return fallback.apply(((Refused) admission).rejection());
+        }
+    }
+
+    /**
+     * Borrows a permit from the scope, or takes one from the gate, whichever is possible first.
+     *
+     * @param staysOnThread whether the call will run on this thread, which a warning about it may then show
+     */
+    Admission admit(CallOptions options, Patience patience, Scope scope, boolean staysOnThread) {
+        Loan lender = scope.tryBorrow(gate);
+        if (lender != null) {
+            return borrow(options, lender, staysOnThread);
+        }
         int permits = gate.tryEnter(options);
         if (permits > 0) {
-            return new GatePermit(holders, permits, holders.addDetached(options));
+            return new GatePermit(holders, options, permits, track(options, staysOnThread));
         }
-        Waiter waiter = BlockingWaiter.await(gate, options, Patience.WAITS);
+        Rejection rejection = gate.tryReject(options, patience);
+        if (rejection != null) {
+            return new Refused(rejection);
+        }
+        // It might wait for that holder, which cannot end before this call has.
+        return await(
+                options, ThreadScopes.hasBuriedHolder(gate) ? Patience.NEVER_WAITS : patience, scope, staysOnThread);
+    }
+
+    private Admission await(CallOptions options, Patience patience, Scope scope, boolean staysOnThread) {
+        BlockingWaiter waiter = new BlockingWaiter(options, patience);
+        if (!waiter.enter(gate)) {
+            scope.offerLoansTo(waiter, gate);
+            waiter.parkUntilDecided(gate);
+            scope.forget(waiter);
+        }
+        gate.listeners().report(waiter);
         Rejection rejection = waiter.rejection();
         if (rejection != null) {
-            throw new CallRejectedException(rejection);
+            return new Refused(rejection);
         }
-        return new GatePermit(holders, waiter, holders.addDetached(options));
+        Loan lender = waiter.lender();
+        return lender != null
+                ? borrow(options, lender, staysOnThread)
+                : new GatePermit(holders, waiter, waiter.holdsPermits() ? track(options, staysOnThread) : null);
     }
 
-    Optional<Permit> tryAcquire(CallOptions options) {
-        int permits = gate.tryEnter(options);
-        return Optional.ofNullable(
-                permits > 0 ? new GatePermit(holders, permits, holders.addDetached(options)) : tryAsWaiter(options));
+    private Admission borrow(CallOptions options, Loan lender, boolean staysOnThread) {
+        BorrowedPermit permit = null;
+        boolean admitted = false;
+        try {
+            permit = new BorrowedPermit(gate, options, lender);
+            for (Need need = permit.nextNeed(); need != null; need = permit.nextNeed()) {
+                Admission part = await(need.options(), need.patience(), Scope.EMPTY, staysOnThread);
+                if (!(part instanceof GatePermit taken)) {
+                    return part;
+                }
+                permit.add(taken);
+            }
+            admitted = true;
+            return permit;
+        } finally {
+            if (permit == null) {
+                lender.takeBack();
+            } else if (!admitted) {
+                permit.closeAsFailed();
+            }
+        }
     }
 
-    private @Nullable Permit tryAsWaiter(CallOptions options) {
-        if (gate.tryReject(options, Patience.NEVER_WAITS) != null) {
-            return null;
-        }
-        Waiter waiter = BlockingWaiter.await(gate, options, Patience.NEVER_WAITS);
-        return waiter.isAdmitted() ? new GatePermit(holders, waiter, holders.addDetached(options)) : null;
+    private @Nullable Holding track(CallOptions options, boolean staysOnThread) {
+        return staysOnThread ? holders.addThisThread(options) : holders.addDetached(options);
     }
 }

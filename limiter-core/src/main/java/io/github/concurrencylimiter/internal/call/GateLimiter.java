@@ -23,10 +23,6 @@ public final class GateLimiter extends LimiterView implements ConcurrencyLimiter
         this.holders = holders;
     }
 
-    public Gate gate() {
-        return gate;
-    }
-
     @Override
     public String name() {
         return gate.name();

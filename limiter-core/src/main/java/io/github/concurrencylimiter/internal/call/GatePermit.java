@@ -1,65 +1,81 @@
 package io.github.concurrencylimiter.internal.call;
 
-import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
+import io.github.concurrencylimiter.internal.gate.Loan;
 import io.github.concurrencylimiter.internal.gate.Waiter;
 import io.github.concurrencylimiter.internal.support.StackSpace;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
-/** An admission that leaves the gate on its first close, and on no other. */
-final class GatePermit implements Permit {
+/** Permits that a call took from the gate. They go back on its first close, or through its loan if it has one. */
+final class GatePermit extends CallPermit {
 
-    private static final AtomicIntegerFieldUpdater<GatePermit> OPEN_PERMITS =
-            AtomicIntegerFieldUpdater.newUpdater(GatePermit.class, "openPermits");
+    private static final Object CLOSED = new Object();
+
+    private static final AtomicReferenceFieldUpdater<GatePermit, @Nullable Object> STATE =
+            AtomicReferenceFieldUpdater.newUpdater(GatePermit.class, Object.class, "state");
 
     private final Holders holders;
+    private final CallOptions options;
+    private final int permits;
     private final @Nullable Waiter waiter;
     private final @Nullable Holding holding;
 
-    /** What the lock-free path took, or 1 if the waiter knows. Zero once closed. */
-    @SuppressWarnings("UnusedVariable") // Used through OPEN_PERMITS.
-    private volatile int openPermits;
+    /** Null at first, then its loan if anything asks for that, and {@link #CLOSED} in the end. */
+    private volatile @Nullable Object state;
 
     /** For a call that took the lock-free path. */
-    GatePermit(Holders holders, int permits, @Nullable Holding holding) {
-        this(holders, null, permits, holding);
+    GatePermit(Holders holders, CallOptions options, int permits, @Nullable Holding holding) {
+        this(holders, options, permits, null, holding);
     }
 
     GatePermit(Holders holders, Waiter waiter, @Nullable Holding holding) {
-        this(holders, waiter, 1, holding);
+        this(holders, waiter.options(), waiter.permits(), waiter, holding);
     }
 
-    private GatePermit(Holders holders, @Nullable Waiter waiter, int permits, @Nullable Holding holding) {
+    private GatePermit(
+            Holders holders, CallOptions options, int permits, @Nullable Waiter waiter, @Nullable Holding holding) {
         this.holders = holders;
+        this.options = options;
+        this.permits = permits;
         this.waiter = waiter;
         this.holding = holding;
-        // Whatever hands the permit to another thread publishes this. A volatile store would double the cost.
-        OPEN_PERMITS.lazySet(this, permits);
+    }
+
+    Waiter receipt() {
+        return Objects.requireNonNull(waiter);
     }
 
     @Override
-    public void close() {
-        leave(Ending.SUCCEEDED);
+    CallOptions options() {
+        return options;
     }
 
     @Override
-    public void closeAsFailed() {
-        leave(Ending.FAILED);
+    List<Loan> loans() {
+        if (state == null) {
+            STATE.compareAndSet(this, null, new Loan(holders.gate.id(), permits, options.key(), waiter));
+        }
+        return state instanceof Loan loan ? List.of(loan) : List.of();
     }
 
     @Override
-    public void closeAsOverloaded() {
-        leave(Ending.OVERLOADED);
-    }
-
-    private void leave(Ending ending) {
+    void close(Ending ending) {
         // First, so that a close which overflows the stack leaves the permit open, to be closed further up.
         StackSpace.requireForLock();
-        int permits = OPEN_PERMITS.getAndSet(this, 0);
-        if (permits == 0) {
-            return;
+        Object before = STATE.getAndSet(this, CLOSED);
+        if (before == null) {
+            giveBack(ending);
+        } else if (before instanceof Loan loan) {
+            loan.end(this, ending);
         }
+    }
+
+    @Override
+    public void giveBack(Ending ending) {
         holders.remove(holding);
         if (waiter == null) {
             holders.gate.leave(permits);

@@ -3,11 +3,15 @@ package io.github.concurrencylimiter.internal.call;
 import static java.util.Objects.requireNonNull;
 
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.internal.call.Admission.Refused;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
+import io.github.concurrencylimiter.internal.gate.Gate;
+import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +29,16 @@ sealed class LimiterView implements Limiter permits GateLimiter {
     private final ViewRules rules;
     private final CallOptions options;
 
+    /** What its calls inherit, or null if that is whatever their thread has. */
+    private final @Nullable Scope within;
+
     LimiterView(BlockingCalls blocking, AsyncCalls async, ViewRules rules, CallOptions options) {
+        this(blocking, async, rules, options, null);
+    }
+
+    private LimiterView(
+            BlockingCalls blocking, AsyncCalls async, ViewRules rules, CallOptions options, @Nullable Scope within) {
+        this.within = within;
         this.blocking = blocking;
         this.async = async;
         this.rules = rules;
@@ -57,13 +70,22 @@ sealed class LimiterView implements Limiter permits GateLimiter {
         return with(options.withOrigin(rules.origin(origin)));
     }
 
+    @Override
+    public final Limiter within(CallScope scope) {
+        return new LimiterView(blocking, async, rules, options, (Scope) requireNonNull(scope, "scope"));
+    }
+
     private Limiter with(CallOptions changed) {
-        return new LimiterView(blocking, async, rules, changed);
+        return new LimiterView(blocking, async, rules, changed, within);
+    }
+
+    public final Gate gate() {
+        return async.gate;
     }
 
     @Override
     public final boolean isHeldByCurrentThread() {
-        return blocking.isHeldByCurrentThread();
+        return ThreadScopes.current().isInside(gate());
     }
 
     @Override
@@ -76,7 +98,14 @@ sealed class LimiterView implements Limiter permits GateLimiter {
     @Override
     public final <T extends @Nullable Object, X extends Throwable> T call(
             Task<? extends T, X> task, Function<? super Rejection, ? extends T> fallback) throws X {
-        return blocking.call(options, requireNonNull(task, "task"), requireNonNull(fallback, "fallback"));
+        requireNonNull(task, "task");
+        requireNonNull(fallback, "fallback");
+        @Nullable Object[] thread = ThreadScopes.state();
+        if (within == null && ThreadScopes.isIdle(thread) && !options.hasOwnPriority()) {
+            return blocking.callAsBase(thread, options, task, fallback);
+        }
+        Scope scope = scope();
+        return blocking.call(inherit(scope), scope, within == null ? scope.withoutLoans() : scope, task, fallback);
     }
 
     @Override
@@ -90,8 +119,7 @@ sealed class LimiterView implements Limiter permits GateLimiter {
     public final <X extends Throwable> void run(VoidTask<X> task, Consumer<? super Rejection> fallback) throws X {
         requireNonNull(task, "task");
         requireNonNull(fallback, "fallback");
-        blocking.<Boolean, X>call(
-                options,
+        this.<Boolean, X>call(
                 () -> {
                     task.run();
                     return true;
@@ -115,22 +143,56 @@ sealed class LimiterView implements Limiter permits GateLimiter {
         if (task == null || fallback == null) {
             return CompletableFuture.failedFuture(new NullPointerException(task == null ? "task" : "fallback"));
         }
-        return async.submit(options, new AsyncCall.OfTask<T>(task, fallback));
+        Scope scope = scope();
+        return submit(scope, new AsyncCall.OfTask<T>(scope, task, fallback));
     }
 
     @Override
     public final Permit acquire() {
-        return blocking.acquire(options);
+        Admission admission = admit(Patience.WAITS);
+        if (admission instanceof CallPermit permit) {
+            return permit;
+        }
+        throw new CallRejectedException(((Refused) admission).rejection());
     }
 
     @Override
     public final Optional<Permit> tryAcquire() {
-        return blocking.tryAcquire(options);
+        return admit(Patience.NEVER_WAITS) instanceof CallPermit permit ? Optional.of(permit) : Optional.empty();
     }
 
     @Override
     public final CompletableFuture<Permit> acquireAsync() {
-        return async.submit(options, AsyncCall.ACQUIRE);
+        return submit(scopeOfPermit(), AsyncCall.ACQUIRE);
+    }
+
+    private Admission admit(Patience patience) {
+        Scope scope = scopeOfPermit();
+        return blocking.admit(inherit(scope), patience, scope, false);
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> submit(Scope scope, AsyncCall<T> call) {
+        CallOptions inherited;
+        try {
+            inherited = inherit(scope);
+        } catch (RuntimeException failure) {
+            // The tenant's hashCode threw.
+            return CompletableFuture.failedFuture(failure);
+        }
+        return async.submit(inherited, scope, call);
+    }
+
+    private Scope scope() {
+        return within != null ? within : ThreadScopes.current();
+    }
+
+    /** A permit borrows only when it is told from whom. */
+    private Scope scopeOfPermit() {
+        return within != null ? within : Scope.EMPTY.with(ThreadScopes.context());
+    }
+
+    private CallOptions inherit(Scope scope) {
+        return rules.inherit(options, scope.context());
     }
 
     @Override

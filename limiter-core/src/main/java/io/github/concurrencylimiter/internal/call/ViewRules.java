@@ -1,7 +1,9 @@
 package io.github.concurrencylimiter.internal.call;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.QueueOrder;
+import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.Key;
 import io.github.concurrencylimiter.internal.support.SettingChecks;
 import java.time.Duration;
@@ -23,6 +25,35 @@ public record ViewRules(
 
     /** An origin is kept for every holder, and shown in the log. */
     private static final int LONGEST_ORIGIN = 200;
+
+    /** Gives a call what it takes from its context, leaving out what this limiter cannot honour. */
+    @SuppressWarnings("ReferenceEquality") // An equal context only misses the shortcut.
+    CallOptions inherit(CallOptions own, CallContext context) {
+        return context == CallContext.empty()
+                ? own
+                : withDeadline(withTenant(withPriority(own, context), context), context);
+    }
+
+    private CallOptions withPriority(CallOptions call, CallContext context) {
+        return call.hasOwnPriority() || order == QueueOrder.UNFAIR ? call : call.inheriting(context.priority());
+    }
+
+    private CallOptions withTenant(CallOptions call, CallContext context) {
+        Object tenant = context.tenant().orElse(null);
+        if (tenant == null || call.hasKey() || !takesKeys) {
+            return call;
+        }
+        try {
+            return call.withKey(key(tenant));
+        } catch (IllegalArgumentException notForThisStore) {
+            return call;
+        }
+    }
+
+    private static CallOptions withDeadline(CallOptions call, CallContext context) {
+        Duration left = context.timeLeft().orElse(null);
+        return left == null ? call : call.withMaxWaitNanos(Math.min(call.maxWaitNanos(), left.toNanos()));
+    }
 
     Key key(Object key) {
         if (!takesKeys) {

@@ -95,7 +95,7 @@ final class Admissions {
     }
 
     private boolean isNext(Waiter newcomer) {
-        return newcomer.keyOnly || (isFirstOfItsKey(newcomer) && queue.goesBefore(newcomer, queue.next()));
+        return newcomer.passesQueue || (isFirstOfItsKey(newcomer) && queue.goesBefore(newcomer, queue.next()));
     }
 
     private boolean isFirstOfItsKey(Waiter newcomer) {
@@ -199,10 +199,16 @@ final class Admissions {
         }
         source.onCallEnded(waiter);
         // Last, since the rule may load a class, and that can overflow a stack which had room for the call.
-        if (!waiter.keyOnly) {
+        if (!waiter.keyOnly && !waiter.isSampled) {
             limitRule.onFinished(waiter.admittedAt, spec.clock().getAsLong(), waiter.runningAtAdmission, ending);
             followLimitRule();
         }
+    }
+
+    void reportOverload(Waiter lender, long borrowedAt) {
+        lender.isSampled = true;
+        limitRule.onFinished(borrowedAt, spec.clock().getAsLong(), running(), Ending.OVERLOADED);
+        followLimitRule();
     }
 
     void giveUp(Waiter waiter, Reason reason, Followups after) {
@@ -217,13 +223,22 @@ final class Admissions {
     }
 
     boolean cancel(Waiter waiter, Followups after) {
+        boolean withdrawn = withdraw(waiter, null, after);
+        if (withdrawn) {
+            counters.countCancelled();
+        }
+        return withdrawn;
+    }
+
+    /** Takes an undecided call out, to use this loan, or as cancelled if there is none. */
+    boolean withdraw(Waiter waiter, @Nullable Loan lender, Followups after) {
         if (waiter.isDecided()) {
             return false;
         }
         queue.remove(waiter);
         source.onCallLeft(waiter, after);
-        counters.countCancelled();
-        waiter.decide(Outcome.CANCELLED, null);
+        waiter.lender = lender;
+        waiter.decide(lender == null ? Outcome.CANCELLED : Outcome.BORROWED, null);
         return true;
     }
 

@@ -8,25 +8,30 @@ public final class BlockingWaiter extends Waiter {
 
     private final Thread thread = Thread.currentThread();
 
-    private BlockingWaiter(CallOptions options, Patience patience) {
+    public BlockingWaiter(CallOptions options, Patience patience) {
         super(options, patience);
     }
 
     /** Enters the gate, and returns once the call is admitted or rejected and the listeners have been told. */
     public static Waiter await(Gate gate, CallOptions options, Patience patience) {
         BlockingWaiter waiter = new BlockingWaiter(options, patience);
-        if (waiter.thread.isInterrupted()) {
-            // Known in advance, so that a call that will not stay evicts nobody.
-            waiter.gaveUp = Reason.INTERRUPTED;
-        }
-        if (!gate.enter(waiter)) {
+        if (!waiter.enter(gate)) {
             waiter.parkUntilDecided(gate);
         }
         gate.listeners().report(waiter);
         return waiter;
     }
 
-    private void parkUntilDecided(Gate gate) {
+    /** As {@link Gate#enter}. */
+    public boolean enter(Gate gate) {
+        if (thread.isInterrupted()) {
+            // Known in advance, so that a call that will not stay evicts nobody.
+            gaveUp = Reason.INTERRUPTED;
+        }
+        return gate.enter(this);
+    }
+
+    public void parkUntilDecided(Gate gate) {
         long start = System.nanoTime();
         boolean interrupted = false;
         // A call that may not wait only awaits the permit source's answer, which comes in bounded time.

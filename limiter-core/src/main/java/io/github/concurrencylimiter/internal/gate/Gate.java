@@ -8,9 +8,11 @@ import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import io.github.concurrencylimiter.internal.gate.Reports.Load;
 import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
+import io.github.concurrencylimiter.internal.support.Log;
 import io.github.concurrencylimiter.internal.support.StackSpace;
 import io.github.concurrencylimiter.internal.support.Timer;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -28,10 +30,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Gate {
 
+    private static final AtomicLong IDS = new AtomicLong();
+
     final Slots slots;
     final Admissions admissions;
     final HandOff handOff;
 
+    private final long id = IDS.incrementAndGet();
     private final GateSpec spec;
     private final Reserves reserves;
     private final boolean slotsSuffice;
@@ -66,6 +71,16 @@ public final class Gate {
 
     public String name() {
         return spec.name();
+    }
+
+    /** Above zero, and no other gate's. A thread can note it more cheaply than a reference. */
+    public long id() {
+        return id;
+    }
+
+    /** The time by the limit rule's clock. */
+    public long now() {
+        return spec.clock().getAsLong();
     }
 
     public Timer timer() {
@@ -239,6 +254,36 @@ public final class Gate {
     /** Withdraws a call, unless it has been decided. If this is true, the call is never woken: its caller reports it. */
     public boolean cancel(Waiter waiter) {
         return decideAndGet(after -> admissions.cancel(waiter, after));
+    }
+
+    /** How many permits such a call would take now. It may run the user's function for shares. */
+    public int permitsFor(CallOptions call) {
+        if (call.weight() == 1) {
+            return 1;
+        }
+        Key key = call.key();
+        int share = key == null ? Integer.MAX_VALUE : spec.keyShare().of(key, name());
+        return slots.cap(Math.min(call.weight(), share), reserves.withheldFrom(call.priority()));
+    }
+
+    /** Ends a call's wait with a loan. If this is false, it was decided before or could not be told, and has no loan. */
+    boolean lend(Waiter waiter, Loan lender) {
+        if (!decideAndGet(after -> admissions.withdraw(waiter, lender, after))) {
+            return false;
+        }
+        try {
+            waiter.wake();
+            return true;
+        } catch (Throwable failure) {
+            Log.ifFails(() -> waiter.wakeFailed(failure));
+            return false;
+        }
+    }
+
+    void reportOverload(Waiter lender, long borrowedAt) {
+        if (!spec.limitRule().isFixed()) {
+            decide(after -> admissions.reportOverload(lender, borrowedAt));
+        }
     }
 
     /** Tells a waiter of its outcome, and takes its permits back if it cannot be told. */

@@ -135,6 +135,11 @@ final class Slots {
         return fits(weight, running(), limit - withheld);
     }
 
+    /** How many permits a call of this weight would take now. */
+    int cap(int weight, int withheld) {
+        return permitsFor(weight, limit - withheld);
+    }
+
     private static boolean fits(int weight, long running, int usable) {
         return running + permitsFor(weight, usable) <= usable;
     }

@@ -19,6 +19,8 @@ public abstract class Waiter {
 
     enum Outcome {
         ADMITTED,
+        /** It left the queue with the permits of a call around it. */
+        BORROWED,
         REJECTED,
         CANCELLED
     }
@@ -28,11 +30,14 @@ public abstract class Waiter {
         WAITS,
         NEVER_WAITS,
         /** A nested call: it has a permit already, and takes only its key's share, without waiting. */
-        KEY_ONLY
+        KEY_ONLY,
+        /** A nested call that is heavier than its lender: it takes the difference at once, whoever waits. */
+        AHEAD_OF_QUEUE
     }
 
     final CallOptions options;
     final boolean keyOnly;
+    final boolean passesQueue;
 
     /** Its key's share, as the user's function gave it for this call. */
     int share = Integer.MAX_VALUE;
@@ -69,6 +74,12 @@ public abstract class Waiter {
     long admittedAt;
     int runningAtAdmission;
 
+    /** A borrower has told the rule of an overload, which this call's own end must not contradict. */
+    boolean isSampled;
+
+    @Nullable
+    Loan lender;
+
     private @Nullable Rejection rejection;
     /** Null until it is decided. */
     private volatile @Nullable Outcome outcome;
@@ -76,6 +87,7 @@ public abstract class Waiter {
     protected Waiter(CallOptions options, Patience patience) {
         this.options = options;
         this.keyOnly = patience == Patience.KEY_ONLY;
+        this.passesQueue = keyOnly || patience == Patience.AHEAD_OF_QUEUE;
         this.timeoutNanos = patience == Patience.WAITS ? options.maxWaitNanos() : 0;
     }
 
@@ -103,7 +115,22 @@ public abstract class Waiter {
         return outcome == Outcome.REJECTED ? rejection : null;
     }
 
-    protected final CallOptions options() {
+    /** The loan that the call was given while it waited, and must take back. Null if it had another outcome. */
+    public final @Nullable Loan lender() {
+        return outcome == Outcome.BORROWED ? lender : null;
+    }
+
+    /** Whether it was admitted, with more than a place in its key's share. */
+    public final boolean holdsPermits() {
+        return isAdmitted() && !keyOnly;
+    }
+
+    /** How many permits it took, once it is admitted. */
+    public final int permits() {
+        return permits;
+    }
+
+    public final CallOptions options() {
         return options;
     }
 

@@ -109,12 +109,12 @@ class NestingTest {
     }
 
     @Test
-    void permitsAsyncCallsOtherThreadsAndOtherLimitersNeverShare() {
+    void permitsOtherThreadsAndOtherLimitersNeverShare() {
         ConcurrencyLimiter sameName = limiter(0, 0).build();
 
         limiter.run(() -> {
             assertThat(limiter.tryAcquire()).isEmpty();
-            assertThat(limiter.callAsync(() -> completedFuture("ran"))).isCompletedExceptionally();
+            assertThat(limiter.acquireAsync()).isCompletedExceptionally();
             assertThat(Caller.start(() -> limiter.call(() -> "ran")).rejection().reason())
                     .isEqualTo(Reason.FULL);
             assertThat(sameName.<String, RuntimeException>call(() -> "ran", rejection -> "rejected"))
@@ -123,8 +123,14 @@ class NestingTest {
         try (Permit held = limiter.acquire()) {
             assertThat(rejectionOf(() -> limiter.run(() -> {})).reason()).isEqualTo(Reason.FULL);
         }
-        assertThat(rejectionOf(limiter.callAsync(() -> completedFuture(limiter.call(() -> "ran"))))
-                        .reason())
-                .isEqualTo(Reason.FULL);
+    }
+
+    @Test
+    void asyncCallsShareWithBlockingOnes() {
+        assertThat(limiter.<Object, RuntimeException>call(
+                        () -> limiter.callAsync(() -> completedFuture("ran")).join()))
+                .isEqualTo("ran");
+        assertThat(limiter.callAsync(() -> completedFuture(limiter.call(() -> "ran"))))
+                .isCompletedWithValue("ran");
     }
 }

@@ -39,8 +39,10 @@ class ResumeTest {
 
         assertThat(limiter.callAsync(ResumeTest::thisThread)).isCompletedWithValue(Thread.currentThread());
         assertThat(limiter.forKey("a").callAsync(ResumeTest::thisThread)).isCompletedWithValue(Thread.currentThread());
-        limiter.run(() -> assertThat(limiter.callAsync(() -> completedFuture(null), rejection -> thisThread()))
-                .isCompletedWithValue(Thread.currentThread()));
+        try (Permit held = limiter.acquire()) {
+            assertThat(limiter.callAsync(() -> completedFuture(null), rejection -> thisThread()))
+                    .isCompletedWithValue(Thread.currentThread());
+        }
 
         assertThat(resume.hasTasks()).isFalse();
         Leaks.assertNone(limiter);

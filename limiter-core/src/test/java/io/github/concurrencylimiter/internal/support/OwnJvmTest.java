@@ -4,6 +4,7 @@ import static io.github.concurrencylimiter.testing.Limiters.limiter;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
@@ -87,7 +88,9 @@ class OwnJvmTest {
         }
 
         private static CompletableFuture<Boolean> call(Limiter view) {
-            return view.callAsync(() -> completedFuture(true), rejection -> completedFuture(false));
+            // Or it would borrow the permit of the call around it.
+            return view.within(CallScope.empty())
+                    .callAsync(() -> completedFuture(true), rejection -> completedFuture(false));
         }
     }
 }

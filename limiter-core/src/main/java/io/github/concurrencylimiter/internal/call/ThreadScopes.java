@@ -1,0 +1,187 @@
+package io.github.concurrencylimiter.internal.call;
+
+import io.github.concurrencylimiter.CallContext;
+import io.github.concurrencylimiter.CallScope;
+import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.internal.gate.Gate;
+import io.github.concurrencylimiter.internal.gate.Key;
+import io.github.concurrencylimiter.internal.gate.Loan;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scopes that each thread has entered. Only the thread itself changes its state.
+ *
+ * <p>That state is an array, which holds nothing but the JDK's types while the thread is in no scope. An idle thread
+ * therefore keeps no class loader alive.
+ *
+ * <p>A blocking call on a thread with no scope is the <em>base call</em>. It only leaves a mark of two numbers, and so
+ * allocates nothing. Its loan is made when something inside it asks.
+ */
+public final class ThreadScopes {
+
+    // The places in a thread's state.
+    private static final int MARK = 0;
+    private static final int INNERMOST = 1;
+    private static final int BASE_KEY = 2;
+    private static final int BASE_LOAN = 3;
+
+    // The places in its mark. No gate has the id zero.
+    private static final int GATE_ID = 0;
+    private static final int PERMITS = 1;
+
+    private static final ThreadLocal<@Nullable Object[]> STATE =
+            ThreadLocal.withInitial(() -> new @Nullable Object[] {new long[2], null, null, null});
+
+    private ThreadScopes() {}
+
+    /** One addition to a thread's scope. Another thread may close it, and its own thread then unlinks it later. */
+    private static final class Frame implements CallScope.Entry {
+        final Thread thread = Thread.currentThread();
+        final int poolDepth = PoolStack.ofThisThread().depth();
+        final @Nullable CallContext context;
+        final List<Loan> loans;
+
+        @Nullable
+        Frame outer;
+
+        volatile boolean closed;
+
+        Frame(@Nullable CallContext context, List<Loan> loans) {
+            this.context = context;
+            this.loans = loans;
+        }
+
+        boolean isOver() {
+            return closed
+                    || (context == null && (loans.isEmpty() || loans.get(0).hasEnded()));
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+            if (thread == Thread.currentThread()) {
+                innermost(STATE.get());
+            }
+        }
+    }
+
+    static CallScope.Entry enter(@Nullable CallContext context, List<Loan> loans) {
+        @Nullable Object[] state = STATE.get();
+        Frame frame = new Frame(context, loans);
+        frame.outer = innermost(state);
+        state[INNERMOST] = frame;
+        return frame;
+    }
+
+    public static CallScope.Entry lend(Permit permit) {
+        return enter(null, CallPermit.of(permit).loans());
+    }
+
+    public static CallContext context() {
+        Frame frame = innermost(STATE.get());
+        while (frame != null && frame.context == null) {
+            frame = outerOf(frame);
+        }
+        return frame == null
+                        || frame.context == null
+                        || frame.poolDepth < PoolStack.ofThisThread().depth()
+                ? CallContext.empty()
+                : frame.context;
+    }
+
+    public static Scope current() {
+        @Nullable Object[] state = STATE.get();
+        if (isIdle(state)) {
+            return Scope.EMPTY;
+        }
+        PoolStack stack = PoolStack.ofThisThread();
+        CallContext context = null;
+        List<Loan> loans = new ArrayList<>();
+        for (Frame frame = innermost(state); frame != null; frame = outerOf(frame)) {
+            if (frame.poolDepth >= stack.depth()) {
+                context = context == null ? frame.context : context;
+                loans.addAll(frame.loans);
+            }
+        }
+        Loan base = stack.hidesBaseCall() ? null : baseLoan(state);
+        return new Scope(
+                context == null ? CallContext.empty() : context,
+                Scope.join(loans, base == null ? List.of() : List.of(base)));
+    }
+
+    /** Whether a call on this gate is below a task that this thread runs for its pool, and cannot end before that task. */
+    static boolean hasBuriedHolder(Gate gate) {
+        @Nullable Object[] state = STATE.get();
+        PoolStack stack = isIdle(state) ? PoolStack.FLAT : PoolStack.ofThisThread();
+        for (Frame frame = innermost(state); frame != null && stack.depth() > 0; frame = outerOf(frame)) {
+            if (frame.poolDepth < stack.depth() && new Scope(CallContext.empty(), frame.loans).isInside(gate)) {
+                return true;
+            }
+        }
+        return stack.hidesBaseCall() && mark(state)[GATE_ID] == gate.id();
+    }
+
+    static @Nullable Object[] state() {
+        return STATE.get();
+    }
+
+    /** Whether the thread is in no scope, so that a blocking call would be the base call. */
+    static boolean isIdle(@Nullable Object[] state) {
+        return state[INNERMOST] == null && mark(state)[GATE_ID] == 0;
+    }
+
+    static void beginBaseCall(@Nullable Object[] state, Gate gate, int permits) {
+        long[] mark = mark(state);
+        mark[GATE_ID] = gate.id();
+        mark[PERMITS] = permits;
+    }
+
+    static void setBaseKey(@Nullable Object[] state, @Nullable Key key) {
+        state[BASE_KEY] = key;
+    }
+
+    /** Returns the call's loan, if one was made. */
+    static @Nullable Loan endBaseCall(@Nullable Object[] state) {
+        mark(state)[GATE_ID] = 0;
+        Object loan = state[BASE_LOAN];
+        if (loan == null) {
+            return null;
+        }
+        state[BASE_LOAN] = null;
+        return (Loan) loan;
+    }
+
+    private static @Nullable Loan baseLoan(@Nullable Object[] state) {
+        long[] mark = mark(state);
+        if (mark[GATE_ID] != 0 && state[BASE_LOAN] == null) {
+            state[BASE_LOAN] = new Loan(mark[GATE_ID], (int) mark[PERMITS], (Key) state[BASE_KEY], null);
+        }
+        return (Loan) state[BASE_LOAN];
+    }
+
+    @SuppressWarnings("NullAway") // That place is never null.
+    private static long[] mark(@Nullable Object[] state) {
+        return (long[]) state[MARK];
+    }
+
+    private static @Nullable Frame innermost(@Nullable Object[] state) {
+        Frame first = (Frame) state[INNERMOST];
+        if (first != null && first.isOver()) {
+            first = outerOf(first);
+            state[INNERMOST] = first;
+        }
+        return first;
+    }
+
+    /** Unlinks the frames in between that are over. */
+    private static @Nullable Frame outerOf(Frame frame) {
+        Frame outer = frame.outer;
+        while (outer != null && outer.isOver()) {
+            outer = outer.outer;
+        }
+        frame.outer = outer;
+        return outer;
+    }
+}
