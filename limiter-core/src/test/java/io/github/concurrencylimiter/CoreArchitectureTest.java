@@ -1,22 +1,25 @@
 package io.github.concurrencylimiter;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.implement;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import io.github.concurrencylimiter.internal.gate.LimitRule;
+import io.github.concurrencylimiter.internal.gate.PermitSource;
 import org.junit.jupiter.api.Test;
 
 /** Holds the arrows of docs/architecture.md. */
 class CoreArchitectureTest {
 
     private static final String ROOT = "io.github.concurrencylimiter";
+    private static final String GATE = ROOT + ".internal.gate";
     private static final JavaClasses CORE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("/fixtures/"))
@@ -84,12 +87,14 @@ class CoreArchitectureTest {
     }
 
     @Test
-    void gateAndItsRulesDoNotKnowWhatIsBehindTheirSeams() throws IOException {
-        Path gate = Path.of("src/main/java", ROOT.replace('.', '/'), "internal/gate");
-        for (String file : new String[] {"Gate.java", "Admissions.java"}) {
-            assertThat(Files.readString(gate.resolve(file)))
-                    .as(file)
-                    .doesNotContainPattern("(?i)\\bstore|Store(?<!restore)|adaptive|executor|redis");
-        }
+    void gateAndItsRulesKnowTheirSeamsAndNotWhatIsBehindThem() {
+        noClasses()
+                .that(belongTo(name(GATE + ".Gate").or(name(GATE + ".Admissions"))))
+                .should()
+                .dependOnClassesThat(resideInAPackage("..spi")
+                        .or(belongTo(implement(PermitSource.class)))
+                        .or(belongTo(implement(LimitRule.class)))
+                        .or(belongTo(name(GATE + ".TaskGate"))))
+                .check(CORE);
     }
 }
