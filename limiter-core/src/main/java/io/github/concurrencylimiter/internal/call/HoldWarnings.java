@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Warns once of each call that holds its permits too long, while it still holds them. Guarded by the holders' lock.
  *
- * <p>While there is a holder that has not been warned of, one check is scheduled, for when the oldest such is due.
+ * <p>While there is a holder that has not been warned of, one check is scheduled, for when the oldest such is due
+ * or in a minute if that is sooner. A scheduled check keeps the limiter alive, and with it its application's classes.
  */
 final class HoldWarnings {
 
@@ -48,7 +49,7 @@ final class HoldWarnings {
     private void checkIn(long nanos) {
         // The caller may just have taken a permit, which it would lose if this threw. The next holder tries again.
         Log.ifFails(() -> {
-            gate.timer().schedule(this::check, nanos);
+            gate.timer().schedule(this::check, Math.min(nanos, MINUTE_NANOS));
             checkIsScheduled = true;
         });
     }

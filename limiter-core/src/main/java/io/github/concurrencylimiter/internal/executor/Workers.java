@@ -5,7 +5,9 @@ import io.github.concurrencylimiter.internal.call.Holders;
 import io.github.concurrencylimiter.internal.call.Holding;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.TaskGate;
+import io.github.concurrencylimiter.internal.support.LimiterThreads;
 import io.github.concurrencylimiter.internal.support.Log;
+import io.github.concurrencylimiter.internal.support.OnDemandThreads;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -13,6 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +31,13 @@ final class Workers {
     /** Soon enough to use a thread that the pool has found, and seldom enough to cost nothing. */
     private static final long OFFER_AGAIN_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    /** An executor's own threads are no daemons, so the JVM waits this long for them when it is done. */
+    private static final int IDLE_SECONDS = 1;
+
     private final TaskGate tasks;
     private final @Nullable SubmitterGate submitters;
     private final Holders holders;
-    private final OwnThreads own;
+    private final OnDemandThreads own;
     private final @Nullable BorrowedThreads borrowed;
     private final ThreadlessTasks threadless = new ThreadlessTasks();
     private final AtomicBoolean offerIsScheduled = new AtomicBoolean();
@@ -47,14 +53,25 @@ final class Workers {
         this.tasks = tasks;
         this.submitters = submitters;
         this.holders = holders;
-        this.own = new OwnThreads(tasks.gate().name(), tasks.gate().settings().limit());
+        this.own = ownThreads(tasks.gate().name(), tasks.gate().settings().limit());
         this.borrowed = runOn == null ? null : new BorrowedThreads(runOn);
+    }
+
+    /** Every job comes with a permit, so it finds a free thread, or one that has just given its own permit back. */
+    private static OnDemandThreads ownThreads(String name, int limit) {
+        ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
+        AtomicLong started = new AtomicLong();
+        return new OnDemandThreads(
+                limit,
+                IDLE_SECONDS,
+                job -> LimiterThreads.newThread(job, name + "-" + started.incrementAndGet(), false, classLoader));
     }
 
     boolean includeCurrentThread() {
         return working.containsKey(Thread.currentThread());
     }
 
+    /** Must come before the limit itself is raised. */
     void allow(int maxConcurrent) {
         own.allow(maxConcurrent);
     }

@@ -1,6 +1,9 @@
 package io.github.concurrencylimiter.internal.gate;
 
 import io.github.concurrencylimiter.Rejection.Reason;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.locks.LockSupport;
 
 /** A call that waits on its own thread. */
@@ -32,6 +35,31 @@ public final class BlockingWaiter extends Waiter {
     }
 
     public void parkUntilDecided(Gate gate) {
+        if (!(thread instanceof ForkJoinWorkerThread)) {
+            park(gate);
+            return;
+        }
+        try {
+            // The pool makes up for this thread, or the waiters could use up a pool that the holders need.
+            ForkJoinPool.managedBlock(new ForkJoinPool.ManagedBlocker() {
+                @Override
+                public boolean block() {
+                    park(gate);
+                    return true;
+                }
+
+                @Override
+                public boolean isReleasable() {
+                    return isDecided();
+                }
+            });
+        } catch (RejectedExecutionException | OutOfMemoryError | InterruptedException noSpareThread) {
+            // The call is in the queue, so it must stay to hear its outcome.
+            park(gate);
+        }
+    }
+
+    private void park(Gate gate) {
         long start = System.nanoTime();
         boolean interrupted = false;
         // A call that may not wait only awaits the permit source's answer, which comes in bounded time.

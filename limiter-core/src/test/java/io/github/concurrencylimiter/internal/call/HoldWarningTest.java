@@ -10,12 +10,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Holder;
 import io.github.concurrencylimiter.LimitedExecutor;
+import io.github.concurrencylimiter.LimiterListener;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.fixtures.CapturedLog;
 import io.github.concurrencylimiter.testing.Caller;
 import io.github.concurrencylimiter.testing.ExecutorFixture;
 import io.github.concurrencylimiter.testing.Leaks;
 import io.github.concurrencylimiter.testing.ManualTimer;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -68,6 +70,41 @@ class HoldWarningTest extends ExecutorFixture {
         forgotten.close();
         assertThat(async).isCompleted();
         Leaks.assertNone(limiter);
+    }
+
+    @Test
+    void longThresholdDoesNotKeepAnAbandonedLimiterAlive() {
+        WeakReference<Object> application = useAndAbandon(Duration.ofHours(1));
+
+        timer.passSeconds(60);
+
+        eventually().until(() -> {
+            System.gc();
+            return application.refersTo(null);
+        });
+    }
+
+    private WeakReference<Object> useAndAbandon(Duration threshold) {
+        LimiterListener application = new LimiterListener() {};
+        ConcurrencyLimiter abandoned =
+                timer.timing(limiter(1, 0)).warnIfHeldFor(threshold).build();
+        abandoned.addListener(application);
+        abandoned.run(() -> {});
+        return new WeakReference<>(application);
+    }
+
+    @Test
+    void longThresholdIsKeptToTheSecond() {
+        ConcurrencyLimiter patient =
+                timer.timing(limiter(1, 0)).warnIfHeldFor(Duration.ofHours(1)).build();
+        Permit forgotten = patient.acquire();
+
+        timer.passSeconds(3599);
+        assertThat(log.lines()).isEmpty();
+        timer.passSeconds(1);
+
+        assertThat(log.lines()).hasSize(1);
+        forgotten.close();
     }
 
     @Test

@@ -1,36 +1,28 @@
-package io.github.concurrencylimiter.internal.executor;
+package io.github.concurrencylimiter.internal.support;
 
-import io.github.concurrencylimiter.internal.support.LimiterThreads;
-import io.github.concurrencylimiter.internal.support.Log;
-import io.github.concurrencylimiter.internal.support.YieldingLock;
 import java.util.ArrayDeque;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An executor's own threads. One starts only when none is free, ends after an idle second, and there are never more
- * than the highest limit so far. No {@code ThreadPoolExecutor} does all three.
- *
- * <p>Every job comes with a permit, so none waits here for another to end. Each has a free thread, or one that has
- * given its permit back and is on its way here.
+ * A pool in which a thread starts only when none is free and ends when it has been idle, and which queues jobs once it
+ * has as many threads as it may. No {@code ThreadPoolExecutor} does all three. While a job is queued, a thread is alive.
  *
  * <p>Waking a thread costs more than a short task, so only one free thread is awake at a time, and always one while there
  * are jobs and sleepers. If it leaves jobs behind, it wakes the next. In a burst it stays awake for a moment after the
  * last job, since more are likely to follow.
  */
-final class OwnThreads {
-
-    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+public final class OnDemandThreads implements Executor {
 
     /** About what it takes to wake a thread, so staying awake in vain at most doubles that cost. */
     private static final long STAY_AWAKE_NANOS = TimeUnit.MICROSECONDS.toNanos(30);
 
-    private final String name;
-    private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
-    private final AtomicLong everStarted = new AtomicLong();
+    private final ThreadFactory factory;
+    private final long idleNanos;
 
     // All that follow are written under the lock.
     private final Lock lock = new YieldingLock();
@@ -46,13 +38,14 @@ final class OwnThreads {
     private int threads;
     private int mostThreads;
 
-    OwnThreads(String name, int limit) {
-        this.name = name;
-        this.mostThreads = limit;
+    public OnDemandThreads(int mostThreads, long idleSeconds, ThreadFactory factory) {
+        this.mostThreads = mostThreads;
+        this.idleNanos = TimeUnit.SECONDS.toNanos(idleSeconds);
+        this.factory = factory;
     }
 
-    /** Must come before the limit itself is raised. */
-    void allow(int limit) {
+    /** Raises the most threads that there may be, and never lowers it. */
+    public void allow(int limit) {
         lock.lock();
         try {
             mostThreads = Math.max(mostThreads, limit);
@@ -61,24 +54,18 @@ final class OwnThreads {
         }
     }
 
-    /** Runs a job that never throws, or throws if there is no thread and none can be started. */
-    void execute(Runnable job) {
-        boolean needsThread;
+    /** If this throws, there is no thread and none could be started, and the job will not run. */
+    @Override
+    public void execute(Runnable job) {
         lock.lock();
         try {
             int free = asleep.size() + (awake == null ? 0 : 1);
-            needsThread = jobs.size() >= free && threads < mostThreads;
-            if (needsThread) {
-                threads++;
-            } else {
+            if (jobs.size() < free || threads >= mostThreads || !tryStartThread(job)) {
                 inBurst |= !jobs.isEmpty();
                 jobs.add(job);
             }
         } finally {
             unlock();
-        }
-        if (needsThread) {
-            startThread(job);
         }
     }
 
@@ -87,14 +74,14 @@ final class OwnThreads {
      * who floods a full queue would keep it from the very tasks that fill the queue.
      */
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
-    void yieldToWaitingJobs() {
+    public void yieldToWaitingJobs() {
         if (hasJobs) {
             Thread.yield();
         }
     }
 
     /** From now on a thread ends as soon as it is idle. */
-    void close() {
+    public void close() {
         lock.lock();
         try {
             closed = true;
@@ -116,35 +103,26 @@ final class OwnThreads {
         LockSupport.unpark(woken);
     }
 
-    private void startThread(Runnable job) {
+    /** Under the lock, so that no job is queued for a thread that then fails to start. */
+    private boolean tryStartThread(Runnable job) {
         try {
-            LimiterThreads.detachedFromCaller(() -> new OwnThread(job)).start();
+            factory.newThread(new Worker(job)).start();
+            threads++;
+            return true;
         } catch (Throwable failure) {
-            lock.lock();
-            try {
-                if (--threads == 0) {
-                    throw failure;
-                }
-                // The threads that there are will come to it.
-                jobs.add(job);
-            } finally {
-                unlock();
+            if (threads == 0) {
+                throw failure;
             }
+            return false;
         }
     }
 
-    private final class OwnThread extends Thread {
+    private final class Worker implements Runnable {
 
         private @Nullable Runnable job;
         private long idleSince;
 
-        @SuppressWarnings("ThreadPriorityCheck")
-        OwnThread(Runnable job) {
-            // It serves every submitter, so it inherits nothing from the one who happens to start it.
-            super(null, null, name + "-" + everStarted.incrementAndGet(), 0, false);
-            setDaemon(false);
-            setPriority(NORM_PRIORITY);
-            setContextClassLoader(classLoader);
+        Worker(Runnable job) {
             this.job = job;
         }
 
@@ -163,14 +141,14 @@ final class OwnThreads {
             lock.lock();
             try {
                 job = jobs.poll();
-                if (awake == this) {
+                if (isAwake()) {
                     awake = null;
                     inBurst = job != null && (inBurst || System.nanoTime() - idleSince < 2 * STAY_AWAKE_NANOS);
                 }
                 if (job == null && inBurst && awake == null) {
-                    awake = this;
+                    awake = Thread.currentThread();
                 } else if (job == null) {
-                    asleep.addLast(this);
+                    asleep.addLast(Thread.currentThread());
                 }
             } finally {
                 unlock();
@@ -181,23 +159,27 @@ final class OwnThreads {
         @SuppressWarnings("ThreadPriorityCheck") // Spinning instead would starve a submitter on the same core.
         private boolean waitUntilNeeded() {
             idleSince = System.nanoTime();
-            while (awake == this && !hasJobs && System.nanoTime() - idleSince < STAY_AWAKE_NANOS) {
+            while (isAwake() && !hasJobs && System.nanoTime() - idleSince < STAY_AWAKE_NANOS) {
                 Thread.yield();
             }
-            long deadline = idleSince + IDLE_NANOS;
-            for (long left = IDLE_NANOS; awake != this && !closed && left > 0; left = deadline - System.nanoTime()) {
-                LockSupport.parkNanos(OwnThreads.this, left);
+            long deadline = idleSince + idleNanos;
+            for (long left = idleNanos; !isAwake() && !closed && left > 0; left = deadline - System.nanoTime()) {
+                LockSupport.parkNanos(OnDemandThreads.this, left);
                 // A late interrupt was meant for a task that has ended.
                 Thread.interrupted();
             }
-            return awake == this || !retire();
+            return isAwake() || !retire();
+        }
+
+        private boolean isAwake() {
+            return awake == Thread.currentThread();
         }
 
         private boolean retire() {
             lock.lock();
             try {
                 // A waiting job may be counting on this thread.
-                boolean retires = asleep.remove(this) && jobs.isEmpty();
+                boolean retires = asleep.remove(Thread.currentThread()) && jobs.isEmpty();
                 if (retires) {
                     threads--;
                 }
