@@ -26,8 +26,8 @@ import org.springframework.core.annotation.AliasFor;
  * <p>A method that returns a {@code CompletionStage} or a reactive type, and a Kotlin {@code suspend} function, holds
  * the permit until its work ends and waits without a thread. Its rejection arrives through its result.
  *
- * <p>A bean's call to itself goes round the proxy and is not limited, which gets a warning at start-up. A mistake in
- * this annotation stops the start.
+ * <p>A bean's call to itself goes round the proxy and is not limited, so it stops the start, as any
+ * mistake in this annotation does.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -59,15 +59,15 @@ public @interface ConcurrencyLimited {
      * </ol>
      *
      * <p>The cause is a {@link Rejection}, or else a {@link CallRejectedException} or a supertype of it, which costs a
-     * stack trace. The fallback never runs for the method's own exceptions.
+     * stack trace. The fallback never runs for the method's own exceptions. If it has annotations of its own, it is
+     * called through the bean's proxy, so that they apply.
      */
     String fallbackMethod() default "";
 
     /**
      * A SpEL expression over the method's parameters, such as {@code #tenant}, {@code #order.customerId} or {@code #p0}.
      * The call then also counts against that key's share, or takes turns with other keys. So the limiter needs {@code
-     * max-concurrent-per-key} or {@code queue-order: round-robin}. A call whose key is null fails with an {@link
-     * IllegalArgumentException}.
+     * max-concurrent-per-key} or {@code queue-order: round-robin}. Calls whose key is null share one.
      */
     String key() default "";
 
@@ -81,8 +81,8 @@ public @interface ConcurrencyLimited {
      * How many permits a call takes, by default one: a whole number, a placeholder, or a SpEL expression over the method's
      * parameters, such as {@code #ids.size()}. It needs a limit that is neither adaptive nor shared by a cluster.
      *
-     * <p>A call whose weight is not a whole number from 1 up fails with an {@link IllegalArgumentException}. It takes no
-     * permit, and does not reach the fallback.
+     * <p>A call whose weight is 0 or null takes one permit. With a negative weight or a fraction it fails with an {@link
+     * IllegalArgumentException}, takes no permit, and does not reach the fallback.
      */
     String weight() default "";
 

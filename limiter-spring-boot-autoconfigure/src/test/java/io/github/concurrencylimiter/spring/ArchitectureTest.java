@@ -70,6 +70,7 @@ class ArchitectureTest {
                                 SPRING + ".settings",
                                 SPRING + ".registry",
                                 SPRING + ".diagnostics",
+                                SPRING + ".expression",
                                 SPRING + ".reactive")))
                 .check(PUBLISHED);
     }

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.spring.method.CacheOrder;
 import io.github.concurrencylimiter.spring.method.LimiterAspect;
 import org.springframework.aop.Advisor;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -33,5 +34,11 @@ public final class LimiterAspectAutoConfiguration {
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static Advisor concurrencyLimiterAdvisor(LimiterAspect aspect) {
         return aspect.annotationAdvisor();
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static CacheOrder concurrencyLimiterCacheOrder(LimiterAspect aspect) {
+        return aspect.cacheOrder();
     }
 }

@@ -9,12 +9,10 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.Pointcut;
-import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.support.StaticMethodMatcherPointcut;
-import org.springframework.core.Ordered;
 
 /** Puts the interceptor on annotated methods. */
-final class AnnotationAdvisor extends StaticMethodMatcherPointcut implements PointcutAdvisor, Ordered {
+final class AnnotationAdvisor extends StaticMethodMatcherPointcut implements LimitAdvisor {
 
     private final Map<Class<?>, AnnotatedMethods> byClass = new ConcurrentHashMap<>();
     private final LimiterInterceptor interceptor;
@@ -47,6 +45,11 @@ final class AnnotationAdvisor extends StaticMethodMatcherPointcut implements Poi
 
     @Override
     public Advice getAdvice() {
+        return interceptor;
+    }
+
+    @Override
+    public LimiterInterceptor interceptor() {
         return interceptor;
     }
 

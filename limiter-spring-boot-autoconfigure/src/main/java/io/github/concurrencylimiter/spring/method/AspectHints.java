@@ -28,13 +28,13 @@ final class AspectHints implements BeanRegistrationAotProcessor {
                 members.addAll(new FallbackSearch(declaration).candidates());
             }
             if (!declaration.options().key().isEmpty()) {
-                members.addAll(ArgumentExpression.key(declaration, bean.getBeanFactory())
+                members.addAll(ArgumentExpressions.key(declaration, bean.getBeanFactory())
                         .members());
             }
             String weight = declaration.options().weight();
             // A placeholder's value is not known until the application starts.
             if (!weight.isEmpty() && !weight.contains("${")) {
-                members.addAll(ArgumentExpression.weight(weight, declaration, bean.getBeanFactory())
+                members.addAll(ArgumentExpressions.weight(weight, declaration, bean.getBeanFactory())
                         .members());
             }
         }

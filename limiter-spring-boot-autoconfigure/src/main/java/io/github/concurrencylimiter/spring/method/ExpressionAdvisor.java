@@ -21,16 +21,14 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.Pointcut;
-import org.springframework.aop.PointcutAdvisor;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.aspectj.AspectJExpressionPointcut;
 import org.springframework.aop.framework.autoproxy.ProxyCreationContext;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.Ordered;
 import org.springframework.util.ReflectionUtils;
 
 /** One entry of {@code concurrency-limiter.pointcuts}. A call has one limit: its annotation's, or the first entry's. */
-final class ExpressionAdvisor implements PointcutAdvisor, MethodInterceptor, Ordered {
+final class ExpressionAdvisor implements LimitAdvisor, MethodInterceptor {
 
     private static final String LIMITED_BY = ExpressionAdvisor.class.getName();
 
@@ -138,6 +136,11 @@ final class ExpressionAdvisor implements PointcutAdvisor, MethodInterceptor, Ord
     @Override
     public Advice getAdvice() {
         return this;
+    }
+
+    @Override
+    public LimiterInterceptor interceptor() {
+        return interceptor;
     }
 
     @Override

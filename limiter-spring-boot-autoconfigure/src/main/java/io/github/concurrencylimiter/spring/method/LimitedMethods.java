@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.method;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import io.github.concurrencylimiter.spring.method.check.LateResults;
+import io.github.concurrencylimiter.spring.method.check.LostWork;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import io.github.concurrencylimiter.spring.method.invocation.Limit;
@@ -38,11 +39,13 @@ final class LimitedMethods {
         ResolvedMethod limited = resolved.get(declaration);
         if (limited == null) {
             LimiterUse use = useOf(declaration);
-            Fallback fallback = Fallback.of(declaration, mistakes());
+            Fallback fallback = Fallback.of(declaration);
             MethodView view = new MethodView(declaration, use, placeholders);
             Limit limit = new Limit(declaration.where(), use.limiter(), fallback);
-            limited = new ResolvedMethod(view, returnTypes.callFor(declaration, limit));
+            limited = new ResolvedMethod(
+                    view, returnTypes.callFor(declaration, limit), returnTypes.aroundCache(declaration, limit));
             resolved.put(declaration, limited);
+            LostWork.checkRejection(declaration, beans, mistakes());
             boolean blocking = returnTypes.isBlocking(declaration);
             if (blocking) {
                 LateResults.check(declaration, mistakes());

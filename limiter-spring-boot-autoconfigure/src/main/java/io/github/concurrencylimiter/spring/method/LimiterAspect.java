@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.spring.method;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.OptionalClass;
 import io.github.concurrencylimiter.spring.method.check.ProxyChecks;
 import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex;
 import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
@@ -14,7 +15,6 @@ import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.Ordered;
 import org.springframework.core.env.Environment;
-import org.springframework.util.ClassUtils;
 
 /**
  * Sets up the advisors and their checks before any bean is made. It reads its settings as the application starts, so
@@ -22,7 +22,7 @@ import org.springframework.util.ClassUtils;
  */
 public final class LimiterAspect implements SmartInitializingSingleton, LimitedMethodIndex {
 
-    /** Just outside transactions and caching, which come last, and so inside security and retries. */
+    /** Just outside transactions, which come last, and so inside security and retries. */
     private static final int DEFAULT_ORDER = Ordered.LOWEST_PRECEDENCE - 1;
 
     private final AdviceSettings settings;
@@ -46,6 +46,11 @@ public final class LimiterAspect implements SmartInitializingSingleton, LimitedM
         return annotations;
     }
 
+    /** Lets cache hits pass the limit. It has to be a bean, to come after the post-processor that makes proxies. */
+    public CacheOrder cacheOrder() {
+        return new CacheOrder(settings.aspectOrder() == null);
+    }
+
     /** Adds the checks and the advisors of pointcuts. */
     public void install(ConfigurableListableBeanFactory beans) {
         if (!settings.enabled()) {
@@ -55,9 +60,10 @@ public final class LimiterAspect implements SmartInitializingSingleton, LimitedM
         beans.addBeanPostProcessor(checks);
         for (ConcurrencyLimiterProperties.Pointcut entry : settings.pointcuts()) {
             String setting = "concurrency-limiter.pointcuts[" + expressions.size() + "]";
-            if (!ClassUtils.isPresent("org.aspectj.weaver.tools.PointcutParser", beans.getBeanClassLoader())) {
+            if (!OptionalClass.ASPECTJ.isPresent(beans.getBeanClassLoader())) {
                 throw new LimiterSetupException(
-                        setting + " needs AspectJ to parse its expression.", "Add org.aspectj:aspectjweaver.");
+                        setting + " needs AspectJ to parse its expression.",
+                        "Add " + OptionalClass.ASPECTJ.dependency() + ".");
             }
             ExpressionAdvisor advisor = new ExpressionAdvisor(setting, entry, annotations, limited, beans);
             beans.registerSingleton(setting, advisor);

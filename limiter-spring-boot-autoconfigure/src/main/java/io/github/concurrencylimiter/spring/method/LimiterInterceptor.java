@@ -1,7 +1,6 @@
 package io.github.concurrencylimiter.spring.method;
 
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.method.check.TestDoubles;
 import io.github.concurrencylimiter.spring.method.invocation.LimitedCall;
 import java.lang.reflect.Method;
 import java.util.Map;
@@ -22,7 +21,7 @@ final class LimiterInterceptor implements MethodInterceptor {
             Method method,
             Class<?> beanClass,
             LimitedCall call,
-            MethodView view,
+            ResolvedMethod resolved,
             @Nullable Limiter constantView) {}
 
     /** A power of two, and large enough that few of an application's limited methods share a slot. */
@@ -44,25 +43,28 @@ final class LimiterInterceptor implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Method method = invocation.getMethod();
-        Object target = invocation.getThis();
-        Link link = linkFor(method, target == null ? method.getDeclaringClass() : target.getClass());
+        Link link = linkFor(invocation);
         Limiter view = link.constantView();
         if (view == null) {
             try {
-                view = link.view().forCall(invocation);
+                view = link.resolved().view().forCall(invocation);
             } catch (RuntimeException failure) {
-                // A test that stubs a spy passes null for any().
-                return TestDoubles.isMock(target)
-                        ? invocation.proceed()
-                        : link.call().fail(failure);
+                return link.call().fail(failure);
             }
         }
         return link.call().invoke(view, invocation);
     }
 
+    /** The advice that stands outside a method's cache, while this stands inside it. */
+    MethodInterceptor aroundCache() {
+        return invocation -> linkFor(invocation).resolved().aroundCache().invoke(invocation);
+    }
+
     @SuppressWarnings("ReferenceEquality") // An equal Method only misses the shortcut.
-    private Link linkFor(Method method, Class<?> beanClass) {
+    private Link linkFor(MethodInvocation invocation) {
+        Method method = invocation.getMethod();
+        Object target = invocation.getThis();
+        Class<?> beanClass = target == null ? method.getDeclaringClass() : target.getClass();
         int slot = System.identityHashCode(method) & (SLOTS - 1);
         Link first = slots[slot];
         if (first != null && first.method() == method && first.beanClass() == beanClass) {
@@ -84,7 +86,7 @@ final class LimiterInterceptor implements MethodInterceptor {
                     key.method(),
                     key.beanClass(),
                     resolved.call(),
-                    resolved.view(),
+                    resolved,
                     resolved.view().constant());
             links.put(key, link);
         }

@@ -4,6 +4,7 @@ import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.expression.CheckedExpression;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.SettingText;
@@ -18,8 +19,11 @@ import org.springframework.core.convert.TypeDescriptor;
  */
 final class MethodView {
 
+    /** What calls whose key is null share, with the requests that lack their route's key. */
+    private static final String NO_KEY = "";
+
     private final Limiter fixed;
-    private final @Nullable ArgumentExpression key;
+    private final @Nullable CheckedExpression key;
     private final @Nullable Weight varyingWeight;
 
     MethodView(Declaration declaration, LimiterUse use, Placeholders placeholders) {
@@ -52,11 +56,7 @@ final class MethodView {
             return view;
         }
         Object value = key.evaluate(invocation.getArguments());
-        if (value == null) {
-            throw new IllegalArgumentException(
-                    key.subject() + " is null. Give such calls a key with ?:, as in #tenant ?: ''.");
-        }
-        return view.forKey(value);
+        return view.forKey(value == null ? NO_KEY : value);
     }
 
     private static @Nullable Duration maxWaitOf(Declaration declaration, Placeholders placeholders) {
@@ -88,7 +88,7 @@ final class MethodView {
         if (text.isEmpty()) {
             return null;
         }
-        Weight weight = new Weight(ArgumentExpression.weight(text, declaration, placeholders.beans()));
+        Weight weight = new Weight(ArgumentExpressions.weight(text, declaration, placeholders.beans()));
         try {
             limiter.withWeight(weight.isConstant() ? weight.constant() : Integer.MAX_VALUE);
         } catch (IllegalStateException notFixedAndLocal) {
@@ -100,12 +100,12 @@ final class MethodView {
         return weight;
     }
 
-    private static @Nullable ArgumentExpression keyOf(
+    private static @Nullable CheckedExpression keyOf(
             Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
         if (declaration.options().key().isEmpty()) {
             return null;
         }
-        ArgumentExpression key = ArgumentExpression.key(declaration, placeholders.beans());
+        CheckedExpression key = ArgumentExpressions.key(declaration, placeholders.beans());
         try {
             limiter.forKey("any");
         } catch (IllegalStateException noKeys) {

@@ -1,8 +1,10 @@
 package io.github.concurrencylimiter.spring.method;
 
+import io.github.concurrencylimiter.spring.method.check.LostWork;
 import io.github.concurrencylimiter.spring.method.check.ProxyChecks;
 import io.github.concurrencylimiter.spring.method.check.SelfCalls;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,7 +41,9 @@ final class StartupChecks implements BeanPostProcessor {
     private final List<ExpressionAdvisor> pointcuts;
     private final LimitedMethods limited;
     private final ProxyChecks proxies;
-    private final Set<Class<?>> checked = ConcurrentHashMap.newKeySet();
+    /** Each class that was checked, with the class of its proxy. */
+    private final Map<Class<?>, Class<?>> checked = new ConcurrentHashMap<>();
+
     private volatile boolean singletonsExist;
     private volatile boolean complete;
 
@@ -89,7 +93,8 @@ final class StartupChecks implements BeanPostProcessor {
 
     void checkAll() {
         singletonsExist = true;
-        checked.forEach(beanClass -> annotations.declarationsOf(beanClass).forEach(limited::resolve));
+        checked.forEach(this::resolve);
+        LostWork.checkExecutors(beans, limited.mistakes());
         typesOfBeansToCome().forEach((beanName, type) -> {
             if (Modifier.isAbstract(type.getModifiers())) {
                 annotations.declarationsOf(type).forEach(limited::checkLimiterAndOptions);
@@ -102,7 +107,7 @@ final class StartupChecks implements BeanPostProcessor {
         });
         pointcuts.forEach(pointcut -> pointcut.check(proxies));
         complete = true;
-        Set<Class<?>> classes = new HashSet<>(checked);
+        Set<Class<?>> classes = new HashSet<>(checked.keySet());
         pointcuts.forEach(pointcut -> classes.addAll(pointcut.matchedClasses()));
         long start = System.nanoTime();
         classes.forEach(this::checkSelfCalls);
@@ -127,16 +132,25 @@ final class StartupChecks implements BeanPostProcessor {
 
     private void check(String beanName, Class<?> beanClass) {
         Collection<Declaration> declarations = annotations.declarationsOf(beanClass);
-        if (declarations.isEmpty() || checked.contains(beanClass)) {
+        if (declarations.isEmpty() || checked.containsKey(beanClass)) {
             return;
         }
-        proxies.check(beanName, beanClass, declarations);
+        Class<?> proxy = proxies.check(beanName, beanClass, declarations);
         if (singletonsExist) {
-            declarations.forEach(limited::resolve);
+            resolve(beanClass, proxy);
         }
-        checked.add(beanClass);
+        checked.put(beanClass, proxy);
         if (complete) {
             checkSelfCalls(beanClass);
+        }
+    }
+
+    private void resolve(Class<?> beanClass, Class<?> proxy) {
+        for (Declaration declaration : annotations.declarationsOf(beanClass)) {
+            Fallback fallback = limited.resolve(declaration).call().limit().fallback();
+            if (fallback != null) {
+                fallback.checkReachedBy(proxy, limited.mistakes());
+            }
         }
     }
 

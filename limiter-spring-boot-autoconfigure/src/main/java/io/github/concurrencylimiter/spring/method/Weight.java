@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.spring.method;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.expression.CheckedExpression;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
@@ -8,7 +9,7 @@ import org.springframework.util.ClassUtils;
  * The {@code weight} of an annotation. Its value must be a number already: SpEL's own conversion would cut 1.5 to 1, and
  * take a list of ids for its first id.
  */
-record Weight(ArgumentExpression expression) {
+record Weight(CheckedExpression expression) {
 
     private static final String REMEDY = "Write a whole number from 1 up, or an expression such as #ids.size().";
 
@@ -26,14 +27,19 @@ record Weight(ArgumentExpression expression) {
 
     int constant() {
         try {
-            return of(new Object[0]);
+            return toWeight(expression.evaluate(new Object[0]));
         } catch (IllegalArgumentException mistake) {
             throw new LimiterSetupException(String.valueOf(mistake.getMessage()), REMEDY, mistake);
         }
     }
 
+    /** A call with nothing to weigh, such as an empty list or none, is still a call. */
     int of(@Nullable Object[] arguments) {
         Object value = expression.evaluate(arguments);
+        return value == null || (value instanceof Number number && number.doubleValue() == 0) ? 1 : toWeight(value);
+    }
+
+    private int toWeight(@Nullable Object value) {
         if (value instanceof Number number) {
             double weight = number.doubleValue();
             if (weight >= 1 && weight % 1 == 0) {

@@ -13,7 +13,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,10 +22,6 @@ import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
-import org.springframework.cache.CacheManager;
-import org.springframework.cache.annotation.Cacheable;
-import org.springframework.cache.annotation.EnableCaching;
-import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.support.JdbcTransactionManager;
@@ -102,42 +97,6 @@ class AdviceOrderTest {
         for (Future<String> call : calls) {
             assertThat(get(call)).isEqualTo("booked");
         }
-    }
-
-    @EnableCaching
-    static class Caching {
-        @Bean
-        CacheManager caches() {
-            return new ConcurrentMapCacheManager();
-        }
-    }
-
-    static class Prices {
-        private int lookUps;
-
-        @Cacheable("prices")
-        @ConcurrencyLimited(name = "one", fallbackMethod = "later")
-        public String priceOf(String product) {
-            return "live " + ++lookUps;
-        }
-
-        String later() {
-            return "fallback";
-        }
-    }
-
-    @Test
-    void fallbackIsNeverCachedAndACacheHitTakesAPermit() {
-        run(with(Caching.class, Prices.class), context -> {
-            Prices prices = context.getBean(Prices.class);
-            try (Permit taken = limiter(context, "one").acquire()) {
-                assertThat(prices.priceOf("tea")).isEqualTo("fallback");
-            }
-
-            assertThat(prices.priceOf("tea")).isEqualTo("live 1");
-            assertThat(prices.priceOf("tea")).isEqualTo("live 1");
-            assertThat(limiter(context, "one").stats().admitted()).isEqualTo(3);
-        });
     }
 
     @EnableMethodSecurity

@@ -53,10 +53,6 @@ class AnnotationTest {
 
         @ConcurrencyLimited("shut")
         void packagePrivate() {}
-
-        public void callItself() {
-            refuse();
-        }
     }
 
     @Test
@@ -79,7 +75,7 @@ class AnnotationTest {
             Orders orders = context.getBean(Orders.class);
             assertRejected(orders::refuse);
             assertRejected(orders::packagePrivate);
-            orders.callItself();
+
             assertThat(limiter(context, "shut").stats().rejected()).isEqualTo(2);
         });
     }

@@ -39,7 +39,7 @@ public final class Apps {
 
     public static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    public static final String[] SETTINGS = {
+    static final String[] SETTINGS = {
         "concurrency-limiter.instances.shut.max-concurrent=0",
         "concurrency-limiter.instances.one.max-concurrent=1",
         "concurrency-limiter.instances.queued.max-concurrent=1",
@@ -94,14 +94,15 @@ public final class Apps {
         return assertThat(messages.get(0));
     }
 
-    /** The warnings with which the application starts. */
+    /** What the application logs of its mistakes, when it starts in spite of them. */
     public static List<String> warningsOf(ApplicationContextRunner runner) {
         Logger logger = (Logger) LoggerFactory.getLogger(LimiterRegistry.class);
         ListAppender<ILoggingEvent> log = new ListAppender<>();
         log.start();
         logger.addAppender(log);
         try {
-            runner.run(context -> assertThat(context).hasNotFailed());
+            runner.withPropertyValues("concurrency-limiter.strict=false")
+                    .run(context -> assertThat(context).hasNotFailed());
         } finally {
             logger.detachAppender(log);
         }

@@ -158,6 +158,11 @@ class CallOptionsTest {
             return Mono.fromSupplier(running::getAsInt);
         }
 
+        @ConcurrencyLimited(name = "six", weight = "#weight")
+        public Mono<Integer> monoOf(int weight, IntSupplier running) {
+            return Mono.fromSupplier(running::getAsInt);
+        }
+
         int later() {
             return -1;
         }
@@ -191,29 +196,34 @@ class CallOptionsTest {
     }
 
     @Test
+    void emptyOrMissingInputWeighsOne() {
+        run(exports, context -> {
+            Exports bean = context.getBean(Exports.class);
+            IntSupplier running = () -> limiter(context, "six").stats().running();
+
+            assertThat(List.of(bean.bySize(List.of(), running), bean.bySize(null, running), bean.given(null, running)))
+                    .containsOnly(1);
+        });
+    }
+
+    @Test
     void badWeightFailsItsCallAloneAndTakesNothing() {
         run(exports, context -> {
             Exports bean = context.getBean(Exports.class);
             ConcurrencyLimiter six = limiter(context, "six");
             IntSupplier running = () -> six.stats().running();
 
-            assertThatIllegalArgumentException()
-                    .isThrownBy(() -> bean.bySize(List.of(), running))
-                    .withMessageContaining(
-                            "of Exports.bySize(List, IntSupplier) must be a whole number from 1 up, but is 0.");
-            assertThatIllegalArgumentException()
-                    .isThrownBy(() -> bean.bySize(null, running))
-                    .withMessageContaining("cannot be evaluated");
-            for (Object bad :
-                    Arrays.asList(-1, 1.5, Double.NaN, Double.POSITIVE_INFINITY, null, "secret", List.of(2))) {
+            for (Object bad : Arrays.asList(-1, 1.5, Double.NaN, Double.POSITIVE_INFINITY, "secret", List.of(2))) {
                 assertThatIllegalArgumentException()
                         .isThrownBy(() -> bean.given(bad, running))
                         .withMessageContaining("must be a whole number from 1 up")
                         .withMessageNotContaining("secret");
             }
             Future<Integer> future = bean.future("acme", 0, running);
-            Mono<Integer> mono = bean.mono(null, running);
-            assertThatThrownBy(() -> get(future)).hasCauseInstanceOf(IllegalArgumentException.class);
+            Mono<Integer> mono = bean.monoOf(-1, running);
+            assertThatThrownBy(() -> get(future))
+                    .hasCauseInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("cannot be evaluated");
             assertThatIllegalArgumentException().isThrownBy(() -> mono.block(PATIENCE));
 
             assertThat(six.stats().admitted() + six.stats().rejected()).isZero();

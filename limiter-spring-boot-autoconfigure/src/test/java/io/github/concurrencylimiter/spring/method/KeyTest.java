@@ -8,7 +8,6 @@ import static io.github.concurrencylimiter.spring.method.Apps.run;
 import static io.github.concurrencylimiter.spring.method.Apps.with;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
@@ -17,7 +16,6 @@ import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,17 +112,17 @@ class KeyTest {
     }
 
     @Test
-    void nullKeyFailsTheCallAndSkipsTheFallback() {
+    void callsWhoseKeyIsNullShareOne() {
         run(reports, context -> {
             Reports bean = context.getBean(Reports.class);
-            Future<String> future = bean.future(null);
-            Mono<String> mono = bean.mono(null);
 
-            assertThatIllegalArgumentException()
-                    .isThrownBy(() -> bean.byName(null))
-                    .withMessageContaining("The key \"#tenant\" of Reports.byName(String) is null");
-            assertThatThrownBy(() -> get(future)).hasCauseInstanceOf(IllegalArgumentException.class);
-            assertThatIllegalArgumentException().isThrownBy(() -> mono.block(PATIENCE));
+            assertThat(List.of(bean.byName(null), bean.byProperty(null), get(bean.future(null))))
+                    .containsOnly("live");
+            try (Permit share = limiter(context, "keyed").forKey("").acquire()) {
+                assertThat(List.of(bean.byName(null), bean.byProperty(null))).containsOnly("KEY_FULL");
+                assertThatThrownBy(() -> get(bean.future(null))).hasMessageContaining("is full for this key");
+                assertThatThrownBy(() -> bean.mono(null).block(PATIENCE)).hasMessageContaining("is full for this key");
+            }
         });
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.ArgumentMatchers.any;
 import static org.mockito.BDDMockito.given;
+import static org.mockito.BDDMockito.willReturn;
 import static org.mockito.Mockito.verify;
 
 import io.github.concurrencylimiter.CallRejectedException;
@@ -21,6 +22,7 @@ import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.test.context.bean.override.mockito.MockitoSpyBean;
+import org.springframework.test.util.AopTestUtils;
 import reactor.core.publisher.Mono;
 
 @SpringBootTest(
@@ -81,7 +83,9 @@ class MockedBeansTest {
     @Test
     void keyedMethodOfASpyIsStubbedWithAMatcherAndStaysLimited() {
         given(reports.build(any())).willReturn("stubbed");
-        given(reports.buildLater(any())).willReturn(Mono.just("stubbed later"));
+        // Behind the proxy, a method that returns a publisher is not called until something subscribes.
+        Reports spy = AopTestUtils.getUltimateTargetObject(reports);
+        willReturn(Mono.just("stubbed later")).given(spy).buildLater(any());
 
         assertThat(reports.build("acme")).isEqualTo("stubbed");
         assertThat(reports.buildLater("acme").block(PATIENCE)).isEqualTo("stubbed later");

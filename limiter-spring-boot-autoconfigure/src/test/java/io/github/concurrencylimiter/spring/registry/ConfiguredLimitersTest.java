@@ -130,11 +130,11 @@ class ConfiguredLimitersTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             @plans.shareOf(#key      | does not parse
-            @plan.shareOf(#key)      | names the bean 'plan', which does not exist
+            @plan.shareOf(#key)      | names @plan, which is not a bean
             @plans.shareof(#key)     | calls shareof, which is no public method of the bean 'plans'
-            @plans.shareOf(#tenant)  | uses #tenant, but the only variable is #key
-            @plans.shareOf(key)      | uses the bare name key
-            plans.shareOf(#key)      | uses the bare name plans
+            @plans.shareOf(#tenant)  | names #tenant, which is not a parameter
+            @plans.shareOf(key)      | 'key' lacks its #
+            plans.shareOf(#key)      | 'plans' lacks its #, or its @ if it is a bean
             """)
     void mistakeInAKeyShareStopsTheStart(String expression, String problem) {
         sharing(expression)

@@ -31,8 +31,8 @@ public final class ProxyChecks {
         this.beans = beans;
     }
 
-    /** Checks the limited methods of one bean, of which there is at least one. */
-    public void check(String beanName, Class<?> beanClass, Collection<Declaration> declarations) {
+    /** Checks the limited methods of one bean, of which there is at least one. Gives the class of its proxy. */
+    public Class<?> check(String beanName, Class<?> beanClass, Collection<Declaration> declarations) {
         Class<?> proxy =
                 proxyTypeOf(beanName, beanClass, declarations.iterator().next().where());
         for (Declaration declaration : declarations) {
@@ -43,6 +43,7 @@ public final class ProxyChecks {
                 checkForClassProxy(declaration);
             }
         }
+        return proxy;
     }
 
     /** Has Spring choose the bean's advisors and kind of proxy, without making the bean. */

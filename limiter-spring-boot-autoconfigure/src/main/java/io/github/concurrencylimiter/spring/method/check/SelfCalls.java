@@ -33,10 +33,10 @@ import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Warns where a bean calls one of its own limited methods, which goes round the proxy and so round the limit.
+ * Finds where a bean calls one of its own limited methods, which goes round the proxy and so round the limit.
  *
  * <p>From each way into the bean it follows the calls that are given {@code this}: through helpers, lambdas and inner
- * classes. A wrong warning is worse than none, so it says nothing where the call may well hold the limiter already, or
+ * classes. A wrong finding is worse than none, so it says nothing where the call may well hold the limiter already, or
  * where the receiver may be something else.
  */
 public final class SelfCalls {
@@ -192,7 +192,7 @@ public final class SelfCalls {
         if (declaration != null
                 && escapes(declaration, path)
                 && (call.virtual() || isDeclaredBy(method, declaration))) {
-            warn(path, declaration);
+            refuse(path, declaration);
         } else {
             visit(method, passed, path.in(method));
         }
@@ -226,7 +226,7 @@ public final class SelfCalls {
         return limits.apply(declaration).limiter();
     }
 
-    private void warn(Path path, Declaration called) {
+    private void refuse(Path path, Declaration called) {
         String limiter = limiterOf(called).name();
         mistakes.refuseIfStrict(
                 path.place() + " calls " + called.where() + " on the same bean. That call goes round the proxy,"

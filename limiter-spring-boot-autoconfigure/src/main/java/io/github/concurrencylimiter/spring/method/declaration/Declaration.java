@@ -6,8 +6,12 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.stream.Collectors;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -66,6 +70,18 @@ public record Declaration(
     /** With the bean's type arguments filled in. */
     public ResolvableType parameterType(int index) {
         return ResolvableType.forMethodParameter(method, index, beanClass);
+    }
+
+    /** Whether {@code @Async} hands the method's calls to an executor. */
+    public boolean runsOnExecutor(ListableBeanFactory beans) {
+        return (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+                        || AnnotatedElementUtils.hasAnnotation(beanClass, Async.class))
+                && isAsyncEnabled(beans);
+    }
+
+    /** The processor is found by its type, as Spring 6 and 7 give it different names. */
+    public static boolean isAsyncEnabled(ListableBeanFactory beans) {
+        return beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, false, false).length > 0;
     }
 
     public String hintForFallbacks() {

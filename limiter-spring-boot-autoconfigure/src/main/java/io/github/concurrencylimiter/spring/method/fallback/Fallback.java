@@ -10,6 +10,7 @@ import java.lang.reflect.Modifier;
 import java.util.function.UnaryOperator;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.KotlinDetector;
@@ -24,6 +25,7 @@ public final class Fallback {
     private final int argumentCount;
     private final boolean suspends;
     private final boolean bypassesProxies;
+    private final @Nullable FallbackAdvice advice;
     private final @Nullable UnaryOperator<@Nullable Object[]> convertArguments;
     private final @Nullable UnaryOperator<@Nullable Object> convertResult;
 
@@ -34,18 +36,19 @@ public final class Fallback {
         suspends = KotlinDetector.isSuspendingFunction(method);
         argumentCount = match.argumentCount() + (suspends ? 1 : 0);
         bypassesProxies = Modifier.isPrivate(method.getModifiers()) || Modifier.isFinal(method.getModifiers());
+        advice = FallbackAdvice.of(match);
         convertArguments = FallbackConversions.ofArguments(match);
         convertResult = FallbackConversions.ofResult(match);
         ReflectionUtils.makeAccessible(method);
     }
 
     /** Finds and checks the fallback that a declaration names. Null if it names none. */
-    public static @Nullable Fallback of(Declaration declaration, StartupMistakes mistakes) {
+    public static @Nullable Fallback of(Declaration declaration) {
         if (declaration.fallback().isEmpty()) {
             return null;
         }
         FallbackMatch match = new FallbackSearch(declaration).find();
-        new FallbackChecks(match, mistakes).run();
+        new FallbackChecks(match).run();
         return new Fallback(match);
     }
 
@@ -53,9 +56,24 @@ public final class Fallback {
         return method;
     }
 
+    /** Refuses annotations of the fallback's own, if a proxy of this class could not apply them. */
+    public void checkReachedBy(Class<?> proxy, StartupMistakes mistakes) {
+        if (advice != null) {
+            advice.checkReachedBy(proxy, mistakes);
+        }
+    }
+
     public @Nullable Object invoke(MethodInvocation invocation, Rejection rejection) throws Throwable {
         @Nullable Object[] arguments = arguments(invocation.getArguments(), rejection);
-        Object receiver = receiver(invocation.getThis());
+        Object proxy = ((ProxyMethodInvocation) invocation).getProxy();
+        Method onProxy = advice == null ? null : advice.methodOn(proxy.getClass());
+        return onProxy == null
+                ? invoke(method, receiver(invocation.getThis()), arguments)
+                : invoke(onProxy, proxy, arguments);
+    }
+
+    private @Nullable Object invoke(Method method, @Nullable Object receiver, @Nullable Object[] arguments)
+            throws Throwable {
         if (suspends) {
             return AopUtils.invokeJoinpointUsingReflection(receiver, method, arguments);
         }

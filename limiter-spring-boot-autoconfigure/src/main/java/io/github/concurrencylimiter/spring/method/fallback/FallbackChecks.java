@@ -1,33 +1,33 @@
 package io.github.concurrencylimiter.spring.method.fallback;
 
-import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
-import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.method.declaration.AnnotatedMethods;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.lang.reflect.TypeVariable;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.MethodParameter;
 import org.springframework.core.ResolvableType;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Refuses a fallback that cannot stand in for its method, and warns of one that may surprise under load. */
+/** Refuses a fallback that cannot stand in for its method. */
 final class FallbackChecks {
 
     private final FallbackMatch match;
     private final Declaration declaration;
     private final Method fallback;
-    private final StartupMistakes warnings;
 
-    FallbackChecks(FallbackMatch match, StartupMistakes warnings) {
+    FallbackChecks(FallbackMatch match) {
         this.match = match;
         this.declaration = match.declaration();
         this.fallback = match.method();
-        this.warnings = warnings;
     }
 
     void run() {
@@ -38,11 +38,24 @@ final class FallbackChecks {
         checkResult();
         checkExceptions();
         checkTypeArguments();
-        if (AnnotatedElementUtils.hasAnnotation(fallback, ConcurrencyLimited.class)) {
-            warnings.refuseIfStrict(
-                    describe("has a @ConcurrencyLimited of its own. That has no effect when it runs as the fallback"),
-                    "Remove that annotation. To limit what the fallback does, have it call a limited method of another"
-                            + " bean.");
+        checkForACircle();
+    }
+
+    /** A fallback that is limited itself may be rejected, and go on to a fallback of its own. */
+    private void checkForACircle() {
+        AnnotatedMethods annotated = new AnnotatedMethods(declaration.beanClass());
+        Set<String> chain = new LinkedHashSet<>(List.of(declaration.where()));
+        Set<Method> met = new HashSet<>(List.of(declaration.method()));
+        Declaration next = annotated.of(fallback);
+        while (next != null && !next.fallback().isEmpty()) {
+            if (!met.add(next.method())) {
+                throw new LimiterSetupException(
+                        "Fallbacks form a circle, which a rejected call would never leave: "
+                                + String.join(" -> ", chain) + " -> " + next.where() + ".",
+                        "End it with a fallback that is not limited, or that has no fallback of its own.");
+            }
+            chain.add(next.where());
+            next = annotated.of(new FallbackSearch(next).find().method());
         }
     }
 
@@ -55,14 +68,8 @@ final class FallbackChecks {
         ResolvableType returned = ResolvableType.forMethodReturnType(fallback, declaration.beanClass());
         String problem = "returns " + Declaration.describe(returned) + ", not " + Declaration.describe(wanted);
         String action = "Make it return " + Declaration.describe(wanted) + "." + declaration.hintForFallbacks();
-        if (!returnsFittingClass(wanted.toClass(), returned)) {
+        if (!returnsFittingClass(wanted.toClass(), returned) || JavaTypes.argumentsConflict(wanted, returned)) {
             throw unfit(problem, action);
-        }
-        if (JavaTypes.argumentsConflict(wanted, returned)) {
-            if (isFullyKnown(wanted) && isFullyKnown(returned) && !wanted.isAssignableFrom(returned)) {
-                throw unfit(problem, action);
-            }
-            warnings.refuseIfStrict(describe(problem + ", so a rejection may end in a ClassCastException"), action);
         }
     }
 
@@ -100,22 +107,19 @@ final class FallbackChecks {
     }
 
     private void checkTypeArguments() {
-        IntStream.range(0, match.copied()).filter(match::typeArgumentsConflict).forEach(index -> {
-            String given = Declaration.describe(match.given(index));
-            warnings.refuseIfStrict(
-                    describe("takes " + Declaration.describe(match.taken(index)) + " and is given " + given
-                            + ", so a rejection may end in a ClassCastException"),
-                    "Make it take " + given + ".");
-        });
+        for (int index = 0; index < match.copied(); index++) {
+            if (match.typeArgumentsConflict(index)) {
+                String given = Declaration.describe(match.given(index));
+                throw unfit(
+                        "takes " + Declaration.describe(match.taken(index)) + " and is given " + given,
+                        "Make it take " + given + ".");
+            }
+        }
     }
 
     /** A type variable of the fallback itself, and not of its class. */
     private boolean isOwnVariable(Type type) {
         return type instanceof TypeVariable<?> variable && fallback.equals(variable.getGenericDeclaration());
-    }
-
-    private static boolean isFullyKnown(ResolvableType type) {
-        return type.hasGenerics() && !type.hasUnresolvableGenerics();
     }
 
     private static boolean returnsNothing(Method method) {

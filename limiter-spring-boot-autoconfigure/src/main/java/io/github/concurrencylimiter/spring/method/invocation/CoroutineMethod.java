@@ -2,6 +2,7 @@ package io.github.concurrencylimiter.spring.method.invocation;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import java.util.concurrent.CancellationException;
 import kotlinx.coroutines.Job;

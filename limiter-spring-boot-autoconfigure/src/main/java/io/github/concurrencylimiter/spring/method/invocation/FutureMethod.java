@@ -2,6 +2,7 @@ package io.github.concurrencylimiter.spring.method.invocation;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.aopalliance.intercept.MethodInvocation;

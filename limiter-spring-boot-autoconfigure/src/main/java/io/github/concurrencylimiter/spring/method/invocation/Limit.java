@@ -20,6 +20,9 @@ public record Limit(
         if (fallback == null) {
             throw new CallRejectedException(rejection);
         }
+        if (CachedMethod.isAround(invocation)) {
+            throw CachedMethod.toCrossTheCache(rejection, where);
+        }
         return fallback.invoke(invocation, rejection);
     }
 

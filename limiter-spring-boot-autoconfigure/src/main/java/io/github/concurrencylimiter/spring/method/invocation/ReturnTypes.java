@@ -1,23 +1,23 @@
 package io.github.concurrencylimiter.spring.method.invocation;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.diagnostics.OptionalClass;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.method.propagation.ContextPropagation;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
 import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
-import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.scheduling.annotation.Async;
-import org.springframework.scheduling.annotation.AsyncAnnotationBeanPostProcessor;
-import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Chooses, from what a method returns, how it waits and how long it holds its permit. */
@@ -39,20 +39,17 @@ public final class ReturnTypes {
         Class<?> returned = declaration.returnType().toClass();
         boolean suspends = KotlinDetector.isSuspendingFunction(declaration.method());
         if (suspends || COROUTINE_TYPES.contains(returned.getName())) {
-            require(
-                    declaration,
-                    "kotlinx.coroutines.reactor.MonoKt",
-                    "org.jetbrains.kotlinx:kotlinx-coroutines-reactor");
+            require(declaration, OptionalClass.COROUTINES);
         }
         ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned);
         if (suspends) {
-            require(declaration, "kotlin.reflect.full.KClasses", "org.jetbrains.kotlin:kotlin-reflect");
-            ReactiveType type = new ReactiveType(isStream(returned, adapter) ? adapter : null, true);
+            require(declaration, OptionalClass.KOTLIN_REFLECT);
+            ReactiveType type = Objects.requireNonNull(reactiveTypeOf(declaration));
             return type.isMultiValue()
                     ? new PublisherMethod(limit, type, propagation.get())
                     : new CoroutineMethod(limit, type, propagation.get());
         }
-        if (runsOnExecutor(declaration)) {
+        if (declaration.runsOnExecutor(beans)) {
             return new BlockingMethod(limit, true);
         }
         if (CompletionStage.class.isAssignableFrom(returned)) {
@@ -60,7 +57,7 @@ public final class ReturnTypes {
             return new FutureMethod(limit, propagation.get());
         }
         if (adapter != null || Flow.Publisher.class.isAssignableFrom(returned)) {
-            require(declaration, "reactor.core.publisher.Flux", "io.projectreactor:reactor-core");
+            require(declaration, OptionalClass.REACTOR);
         }
         if (adapter == null) {
             return new BlockingMethod(limit, false);
@@ -73,11 +70,28 @@ public final class ReturnTypes {
         };
     }
 
+    /** What stands outside the method's cache, if it has one. */
+    public MethodInterceptor aroundCache(Declaration declaration, Limit limit) {
+        return new CachedMethod(limit, reactiveTypeOf(declaration), propagation);
+    }
+
+    /** Null for a method that advice does not see as reactive. */
+    private static @Nullable ReactiveType reactiveTypeOf(Declaration declaration) {
+        Class<?> returned = declaration.returnType().toClass();
+        ReactiveAdapter adapter = ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned);
+        if (KotlinDetector.isSuspendingFunction(declaration.method())) {
+            return new ReactiveType(isStream(returned, adapter) ? adapter : null, true);
+        }
+        return adapter == null || CompletionStage.class.isAssignableFrom(returned)
+                ? null
+                : new ReactiveType(adapter, false);
+    }
+
     /** Whether the method waits, runs and is rejected on its caller's thread. */
     public boolean isBlocking(Declaration declaration) {
         Class<?> returned = declaration.returnType().toClass();
         return !KotlinDetector.isSuspendingFunction(declaration.method())
-                && !runsOnExecutor(declaration)
+                && !declaration.runsOnExecutor(beans)
                 && !CompletionStage.class.isAssignableFrom(returned)
                 && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
     }
@@ -87,13 +101,6 @@ public final class ReturnTypes {
         return adapter != null
                 && adapter.isMultiValue()
                 && (returned.getName().equals(KOTLIN_FLOW) || Publisher.class.isAssignableFrom(returned));
-    }
-
-    /** The processor is found by its type, as Spring 6 and 7 give it different names. */
-    private boolean runsOnExecutor(Declaration declaration) {
-        boolean isAsync = AnnotatedElementUtils.hasAnnotation(declaration.method(), Async.class)
-                || AnnotatedElementUtils.hasAnnotation(declaration.beanClass(), Async.class);
-        return isAsync && beans.getBeanNamesForType(AsyncAnnotationBeanPostProcessor.class, false, false).length > 0;
     }
 
     /** The result is made before the method runs, so it cannot be of the method's own subtype. */
@@ -107,11 +114,11 @@ public final class ReturnTypes {
         }
     }
 
-    private void require(Declaration declaration, String className, String dependency) {
-        if (!ClassUtils.isPresent(className, beans.getBeanClassLoader())) {
+    private void require(Declaration declaration, OptionalClass needed) {
+        if (!needed.isPresent(beans.getBeanClassLoader())) {
             throw new LimiterSetupException(
                     declaration.where() + " is asynchronous, and its permit cannot be held until its work ends without "
-                            + dependency + ".",
+                            + needed.dependency() + ".",
                     "Add that dependency.");
         }
     }

@@ -1,7 +1,9 @@
 package io.github.concurrencylimiter.spring.method.check;
 
 import static io.github.concurrencylimiter.spring.method.Apps.assertMistake;
+import static io.github.concurrencylimiter.spring.method.Apps.limiter;
 import static io.github.concurrencylimiter.spring.method.Apps.pointcut;
+import static io.github.concurrencylimiter.spring.method.Apps.run;
 import static io.github.concurrencylimiter.spring.method.Apps.warningsOf;
 import static io.github.concurrencylimiter.spring.method.Apps.with;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -338,9 +340,17 @@ class SelfCallTest {
     }
 
     @Test
-    void strictStopsTheStartEvenForALazyBean() {
-        assertMistake(with().withBean(Direct.class, Direct::new, definition -> definition.setLazyInit(true))
-                        .withPropertyValues("concurrency-limiter.strict=true"))
+    void stopsTheStartByDefaultEvenForALazyBean() {
+        assertMistake(with().withBean(Direct.class, Direct::new, definition -> definition.setLazyInit(true)))
                 .contains("Direct.placeAll(List) calls Orders.cancel(String)");
+    }
+
+    @Test
+    void callGoesRoundTheLimitWhereTheStartIsLenient() {
+        run(with(Direct.class).withPropertyValues("concurrency-limiter.strict=false"), context -> {
+            context.getBean(Direct.class).placeAll(List.of("tea"));
+
+            assertThat(limiter(context, "one").stats().admitted()).isZero();
+        });
     }
 }

@@ -28,9 +28,9 @@ import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBo
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** Mistakes with which an application still starts. */
+/** What the declared types of a method and its fallback give away. */
 @SuppressWarnings({"UnusedMethod", "UnusedVariable", "NonApiType"})
-class WarningsTest {
+class DeclaredTypesTest {
 
     static class OtherElements {
         @ConcurrencyLimited(name = "one", fallbackMethod = "later")
@@ -61,31 +61,18 @@ class WarningsTest {
         }
     }
 
-    static class LimitedFallback {
-        @ConcurrencyLimited(name = "one", fallbackMethod = "later")
-        public void place() {}
-
-        @ConcurrencyLimited("queued")
-        public void later() {}
-    }
-
     static Stream<Arguments> fallbacks() {
         return Stream.of(
                 arguments(OtherElements.class, "later(List), which takes List<Integer> and is given List<String>"),
                 arguments(UnknownResult.class, "later(), which returns Optional<?>, not Optional<String>"),
-                arguments(UnknownDeepInside.class, "Make it return Mono<List<String>>."),
-                arguments(LimitedFallback.class, "later(), which has a @ConcurrencyLimited of its own"));
+                arguments(UnknownDeepInside.class, "Make it return Mono<List<String>>."));
     }
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("fallbacks")
-    void doubtfulFallbackIsWarnedOfOnceAndStopsAStrictStart(Class<?> bean, String message) {
-        assertThat(warningsOf(with(bean)))
-                .singleElement()
-                .asString()
+    void fallbackWhoseTypeArgumentsDoNotFitStopsEvenALenientStart(Class<?> bean, String message) {
+        assertMistake(with(bean).withPropertyValues("concurrency-limiter.strict=false"))
                 .contains(bean.getSimpleName() + ".place(", message);
-        assertMistake(with(bean).withPropertyValues("concurrency-limiter.strict=true"))
-                .contains(message);
     }
 
     static class Lazily {

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.method.invocation;
+package io.github.concurrencylimiter.spring.method.propagation;
 
 import static io.github.concurrencylimiter.spring.method.Apps.PATIENCE;
 import static io.github.concurrencylimiter.spring.method.Apps.get;
@@ -12,12 +12,13 @@ import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.micrometer.context.ContextRegistry;
-import io.micrometer.context.integration.Slf4jThreadLocalAccessor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -58,14 +59,19 @@ class CallerContextTest {
         }
     }
 
+    private static final ThreadLocal<String> CALLER = new ThreadLocal<>();
+
     static class Decorating {
         @Bean
-        TaskDecorator copyMdc() {
+        TaskDecorator copyCaller() {
             return task -> {
-                String caller = MDC.get("caller");
+                String caller = CALLER.get();
                 return () -> {
-                    try (MDC.MDCCloseable restored = MDC.putCloseable("caller", caller)) {
+                    CALLER.set(caller);
+                    try {
                         task.run();
+                    } finally {
+                        CALLER.remove();
                     }
                 };
             };
@@ -75,32 +81,65 @@ class CallerContextTest {
     @AfterEach
     void clear() {
         MDC.clear();
+        CALLER.remove();
         SecurityContextHolder.clearContext();
         RequestContextHolder.resetRequestAttributes();
         LocaleContextHolder.resetLocaleContext();
-        ContextRegistry.getInstance().removeThreadLocalAccessor(Slf4jThreadLocalAccessor.KEY);
+        ContextRegistry.getInstance().removeThreadLocalAccessor("caller");
     }
 
     @Test
     void taskDecoratorCarriesEachCallersOwnContext() {
-        assertWaitersSee(with(Desk.class, Decorating.class), CallerContextTest::mdc, "first", "second");
+        assertWaitersSee(with(Desk.class, Decorating.class), CALLER::get, "first", "second");
     }
 
     @Test
     void micrometerCarriesEachCallersOwnContext() {
-        ContextRegistry.getInstance().registerThreadLocalAccessor(new Slf4jThreadLocalAccessor());
+        ContextRegistry.getInstance().registerThreadLocalAccessor("caller", CALLER);
 
-        assertWaitersSee(with(Desk.class), CallerContextTest::mdc, "first", "second");
+        assertWaitersSee(with(Desk.class), CALLER::get, "first", "second");
         assertWaitersSee(with(Desk.class), CallerContextTest::principal, "first", "second");
     }
 
     @Test
-    void withNothingConfiguredAWaiterSeesNobodysContext() {
+    void waiterSeesItsCallersUserAndMdcWithNothingConfigured() {
         ApplicationContextRunner bare =
                 with(Desk.class).withClassLoader(new FilteredClassLoader("io.micrometer.context"));
 
-        assertWaitersSee(bare, CallerContextTest::mdc, "nobody", "nobody");
-        assertWaitersSee(bare, CallerContextTest::principal, "nobody", "nobody");
+        assertWaitersSee(bare, CallerContextTest::mdc, "first", "second");
+        assertWaitersSee(bare, CallerContextTest::principal, "first", "second");
+    }
+
+    @Test
+    void waiterLeavesNothingOnTheThreadThatItResumesOn() throws Exception {
+        ExecutorService thread = Executors.newSingleThreadExecutor();
+        ConcurrencyLimiter own = ConcurrencyLimiter.builder("own")
+                .maxConcurrent(1)
+                .queueSize(1)
+                .resumeOn(thread)
+                .build();
+        try {
+            run(with(OwnDesk.class).withBean("own", ConcurrencyLimiter.class, () -> own), context -> {
+                Supplier<String> look = () -> mdc() + " " + principal();
+                become("first");
+                Future<String> seen;
+                try (Permit taken = own.acquire()) {
+                    seen = context.getBean(OwnDesk.class).future(look);
+                }
+
+                assertThat(get(seen)).isEqualTo("first first");
+                assertThat(get(thread.submit(look::get))).isEqualTo("nobody nobody");
+            });
+        } finally {
+            thread.shutdown();
+        }
+    }
+
+    static class OwnDesk {
+        @ConcurrencyLimited("own")
+        public CompletableFuture<String> future(Supplier<String> look) {
+            return completedFuture(look.get());
+        }
     }
 
     @Test
@@ -140,8 +179,7 @@ class CallerContextTest {
             queued.setQueueTimeout(Duration.ofMillis(20));
             become("first");
             try (Permit taken = queued.acquire()) {
-                assertThat(get(context.getBean(Desk.class).future(CallerContextTest::mdc)))
-                        .isEqualTo("fallback of first");
+                assertThat(get(context.getBean(Desk.class).future(CALLER::get))).isEqualTo("fallback of first");
             }
         });
     }
@@ -152,9 +190,9 @@ class CallerContextTest {
             Desk desk = context.getBean(Desk.class);
             become("first");
 
-            assertThat(get(desk.future(CallerContextTest::mdc))).isEqualTo("first");
-            assertThat(desk.mono(CallerContextTest::mdc).block(PATIENCE)).isEqualTo("first");
-            assertThat(mdc()).isEqualTo("first");
+            assertThat(get(desk.future(CALLER::get))).isEqualTo("first");
+            assertThat(desk.mono(CALLER::get).block(PATIENCE)).isEqualTo("first");
+            assertThat(CALLER.get()).isEqualTo("first");
         });
     }
 
@@ -188,6 +226,7 @@ class CallerContextTest {
         RequestContextHolder.setRequestAttributes(new ServletRequestAttributes(request));
         LocaleContextHolder.setLocale(Locale.forLanguageTag(caller));
         MDC.put("caller", caller);
+        CALLER.set(caller);
         SecurityContextHolder.clearContext();
         SecurityContextHolder.getContext().setAuthentication(new TestingAuthenticationToken(caller, ""));
     }

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.method.invocation;
+package io.github.concurrencylimiter.spring.method.propagation;
 
 import java.util.concurrent.Executor;
 import java.util.function.Supplier;
@@ -11,7 +11,7 @@ import org.springframework.core.task.TaskDecorator;
  * <p>It is restored only for a call that goes on later. One that is decided at once still has it, and a decorator that
  * clears up after its task would wipe it from the caller's own thread.
  */
-final class Caller implements Executor {
+public final class Caller implements Executor {
 
     private final Runnable inContext;
 
@@ -20,7 +20,7 @@ final class Caller implements Executor {
     private @Nullable Supplier<?> step;
     private @Nullable Object outcome;
 
-    Caller(TaskDecorator propagation) {
+    public Caller(TaskDecorator propagation) {
         inContext = propagation.decorate(() -> {
             Supplier<?> next = step;
             if (next != null) {
@@ -30,12 +30,12 @@ final class Caller implements Executor {
     }
 
     /** Says that the caller's thread has gone back to its own work. */
-    void returned() {
+    public void returned() {
         calling = null;
     }
 
     /** Takes the call's next step in the caller's context. */
-    <T> T resume(Supplier<T> next) {
+    public <T> T resume(Supplier<T> next) {
         return calling == Thread.currentThread() ? next.get() : restoring(next);
     }
 

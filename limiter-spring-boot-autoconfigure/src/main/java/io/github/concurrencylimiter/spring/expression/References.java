@@ -1,27 +1,24 @@
-package io.github.concurrencylimiter.spring.method;
+package io.github.concurrencylimiter.spring.expression;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
-import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.diagnostics.TestSlice;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
-import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.TypeLocator;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.BeanReference;
 import org.springframework.expression.spel.ast.CompoundExpression;
 import org.springframework.expression.spel.ast.Indexer;
+import org.springframework.expression.spel.ast.InlineMap;
 import org.springframework.expression.spel.ast.MethodReference;
 import org.springframework.expression.spel.ast.Projection;
 import org.springframework.expression.spel.ast.PropertyOrFieldReference;
@@ -35,49 +32,22 @@ import org.springframework.util.StringUtils;
  * Follows the names in an expression through the declared types, to find a misspelling before a call does. Where a
  * type is unknown, or a subtype could have the member, it gives the benefit of the doubt.
  */
-final class ExpressionReferences {
+final class References {
 
     private static final Class<?> UNKNOWN = Object.class;
 
     private final String subject;
-    private final Declaration declaration;
+    private final Variables variables;
     private final BeanFactory beans;
     private final TypeLocator types;
-    private final Map<String, Integer> parameters = new LinkedHashMap<>();
     private final List<Member> members = new ArrayList<>();
-    private final String choices;
     private boolean varies;
 
-    ExpressionReferences(String subject, Declaration declaration, BeanFactory beans, TypeLocator types) {
+    References(String subject, Variables variables, BeanFactory beans, TypeLocator types) {
         this.subject = subject;
-        this.declaration = declaration;
+        this.variables = variables;
         this.beans = beans;
         this.types = types;
-        addNames(declaration.declared());
-        addNames(declaration.method());
-        int count = declaration.method().getParameterCount();
-        if (parameters.isEmpty()) {
-            choices = count == 0
-                    ? "Give the method a parameter for it, or ask a bean, as in @tenants.current()."
-                    : "Compile with -parameters to use names, or write #p0 for the first parameter.";
-        } else {
-            choices = parameters.keySet().stream().collect(Collectors.joining(", #", "Use one of: #", "."));
-        }
-        for (int index = 0; index < count; index++) {
-            parameters.putIfAbsent("p" + index, index);
-            parameters.putIfAbsent("a" + index, index);
-        }
-    }
-
-    private void addNames(Method method) {
-        String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
-        for (int index = 0; names != null && index < names.length; index++) {
-            parameters.putIfAbsent(names[index], index);
-        }
-    }
-
-    Map<String, Integer> parameters() {
-        return parameters;
     }
 
     List<Member> members() {
@@ -93,18 +63,11 @@ final class ExpressionReferences {
         return varies;
     }
 
-    void requireVarying() {
-        if (!varies) {
-            throw new LimiterSetupException(
-                    subject + " names no parameter, so it is the same for every call.", choices);
-        }
-    }
-
     int indexOf(VariableReference variable) {
-        Integer index = parameters.get(variable.toStringAST().substring(1));
+        Integer index = variables.positions().get(variable.toStringAST().substring(1));
         if (index == null) {
             throw new LimiterSetupException(
-                    subject + " names " + variable.toStringAST() + ", which is not a parameter.", choices);
+                    subject + " names " + variable.toStringAST() + ", which is not a parameter.", variables.choices());
         }
         return index;
     }
@@ -118,12 +81,18 @@ final class ExpressionReferences {
     private Class<?> typeOf(SpelNode node, @Nullable Class<?> receiver, @Nullable Class<?> scope) {
         if (node instanceof CompoundExpression) {
             Class<?> type = typeOf(node.getChild(0), receiver, scope);
+            if (node.getChild(0) instanceof BeanReference bean && node.getChild(1) instanceof MethodReference call) {
+                checkMethodOfBean(bean.getName(), type, call.getName());
+            }
             for (int index = 1; index < node.getChildCount(); index++) {
                 type = typeOf(node.getChild(index), type, scope);
             }
             return type;
         }
-        boolean brackets = node instanceof Selection || node instanceof Projection || node instanceof Indexer;
+        boolean brackets = node instanceof Selection
+                || node instanceof Projection
+                || node instanceof Indexer
+                || node instanceof InlineMap;
         Class<?> inner = brackets ? UNKNOWN : scope;
         for (int index = 0; index < node.getChildCount(); index++) {
             typeOf(node.getChild(index), inner, inner);
@@ -135,27 +104,41 @@ final class ExpressionReferences {
             return memberType(receiver, call.getName());
         }
         if (node instanceof VariableReference variable) {
-            return scope != null && variable.toStringAST().equals("#this") ? scope : parameterType(variable);
+            return scope != null && variable.toStringAST().equals("#this") ? scope : variableType(variable);
         }
-        if (node instanceof BeanReference) {
-            return beanType(StringUtils.delete(node.toStringAST().substring(1), "'"));
+        if (node instanceof BeanReference bean) {
+            return beanType(bean.getName());
         }
         return node instanceof TypeReference ? namedType(node.getChild(0).toStringAST()) : UNKNOWN;
     }
 
-    private Class<?> parameterType(VariableReference variable) {
+    private Class<?> variableType(VariableReference variable) {
         varies = true;
-        return declaration.parameterType(indexOf(variable)).toClass();
+        return variables.types().get(indexOf(variable));
     }
 
     private Class<?> beanType(String name) {
         varies = true;
         if (!beans.containsBean(name)) {
+            if (TestSlice.isMarked(beans)) {
+                return UNKNOWN;
+            }
             throw new LimiterSetupException(
                     subject + " names @" + name + ", which is not a bean.", "Correct the name.");
         }
         Class<?> type = beans.getType(name, false);
         return type == null ? UNKNOWN : ClassUtils.getUserClass(type);
+    }
+
+    /** Only a class can tell: a bean that is declared by an interface, or an abstract class, may have more methods. */
+    private void checkMethodOfBean(String bean, Class<?> type, String method) {
+        if (type != UNKNOWN
+                && !Modifier.isAbstract(type.getModifiers())
+                && Stream.of(type.getMethods()).noneMatch(each -> each.getName().equals(method))) {
+            throw new LimiterSetupException(
+                    subject + " calls " + method + ", which is no public method of the bean '" + bean + "'.",
+                    "Correct the name, or make the method public.");
+        }
     }
 
     private Class<?> namedType(String name) {
@@ -170,7 +153,9 @@ final class ExpressionReferences {
 
     private Class<?> memberType(@Nullable Class<?> receiver, String name) {
         if (receiver == null) {
-            throw new LimiterSetupException(subject + " names no parameter: '" + name + "' lacks its #.", choices);
+            throw new LimiterSetupException(
+                    subject + " has a bare name: '" + name + "' lacks its #, or its @ if it is a bean.",
+                    variables.choices());
         }
         Class<?> owner = ClassUtils.resolvePrimitiveIfNecessary(receiver);
         Set<String> names = Set.of(name, "get" + StringUtils.capitalize(name), "is" + StringUtils.capitalize(name));

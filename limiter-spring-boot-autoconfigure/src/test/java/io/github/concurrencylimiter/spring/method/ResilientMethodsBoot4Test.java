@@ -15,7 +15,7 @@ import org.springframework.resilience.annotation.Retryable;
 import reactor.core.publisher.Mono;
 
 /** Spring Framework 7's own retries. */
-class ResilientMethodsTest {
+class ResilientMethodsBoot4Test {
 
     @EnableResilientMethods(proxyTargetClass = true)
     static class Enabled {}

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.method.invocation;
+package io.github.concurrencylimiter.spring.method.propagation;
 
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,0 +1,247 @@
+package io.github.concurrencylimiter.spring.method;
+
+import static io.github.concurrencylimiter.spring.method.Apps.PATIENCE;
+import static io.github.concurrencylimiter.spring.method.Apps.awaitWaiting;
+import static io.github.concurrencylimiter.spring.method.Apps.get;
+import static io.github.concurrencylimiter.spring.method.Apps.limiter;
+import static io.github.concurrencylimiter.spring.method.Apps.onNewThread;
+import static io.github.concurrencylimiter.spring.method.Apps.pointcut;
+import static io.github.concurrencylimiter.spring.method.Apps.run;
+import static io.github.concurrencylimiter.spring.method.Apps.with;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.spring.ConcurrencyLimited;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCache;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
+import org.springframework.cache.support.SimpleCacheManager;
+import org.springframework.context.annotation.Bean;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** From the outside in: the fallback, the cache, the limit, the transaction. */
+class CacheTest {
+
+    @EnableCaching
+    static class Caching {
+        @Bean
+        CacheManager caches() {
+            return new ConcurrentMapCacheManager();
+        }
+    }
+
+    @EnableCaching(order = 0)
+    static class EarlyCaching {
+        @Bean
+        CacheManager caches() {
+            return new ConcurrentMapCacheManager();
+        }
+    }
+
+    /** As Caffeine's and Redis's do, this cache tells of a miss through its future. */
+    @EnableCaching
+    static class LateCaching {
+        @Bean
+        CacheManager caches() {
+            SimpleCacheManager caches = new SimpleCacheManager();
+            caches.setCaches(List.of(new ConcurrentMapCache("prices") {
+                @Override
+                public CompletableFuture<?> retrieve(Object key) {
+                    return completedFuture(get(key));
+                }
+            }));
+            return caches;
+        }
+    }
+
+    static class Prices {
+        @Cacheable("prices")
+        @ConcurrencyLimited(name = "one", fallbackMethod = "later")
+        public String plain(String product) {
+            return "live " + product;
+        }
+
+        @Cacheable(cacheNames = "prices", sync = true)
+        @ConcurrencyLimited(name = "one", fallbackMethod = "later")
+        public String synced(String product) {
+            return "live " + product;
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited(name = "one", fallbackMethod = "laterFuture")
+        public CompletableFuture<String> future(String product) {
+            return completedFuture("live " + product);
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited(name = "one", fallbackMethod = "laterMono")
+        public Mono<String> mono(String product) {
+            return Mono.just("live " + product);
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited(name = "one", fallbackMethod = "laterFlux")
+        public Flux<String> flux(String product) {
+            return Flux.just("live ", product);
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited("one")
+        public Mono<String> withNoFallback(String product) {
+            return Mono.just("live " + product);
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited(name = "one", fallbackMethod = "later")
+        public String around(Supplier<String> work) {
+            return work.get();
+        }
+
+        @Cacheable("prices")
+        public String selected(String product) {
+            return "live " + product;
+        }
+
+        String later() {
+            return "fallback";
+        }
+
+        CompletableFuture<String> laterFuture() {
+            return completedFuture("fallback");
+        }
+
+        Mono<String> laterMono() {
+            return Mono.just("fallback");
+        }
+
+        Flux<String> laterFlux() {
+            return Flux.just("fall", "back");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Caching.class, EarlyCaching.class, LateCaching.class})
+    void hitNeedsNoPermitAndAFallbacksValueIsNeverCached(Class<?> caching) {
+        run(with(caching, Prices.class), context -> {
+            Prices prices = context.getBean(Prices.class);
+            ConcurrencyLimiter one = limiter(context, "one");
+            Map<String, Function<String, String>> kinds = Map.of(
+                    "plain", prices::plain,
+                    "synced", prices::synced,
+                    "future", product -> prices.future(product).join(),
+                    "mono", product -> prices.mono(product).block(PATIENCE),
+                    "flux",
+                            product ->
+                                    prices.flux(product).reduce(String::concat).block(PATIENCE));
+
+            kinds.forEach((product, priceOf) -> {
+                try (Permit taken = one.acquire()) {
+                    assertThat(priceOf.apply(product)).as(product).isEqualTo("fallback");
+                }
+                assertThat(priceOf.apply(product)).isEqualTo("live " + product);
+                try (Permit taken = one.acquire()) {
+                    assertThat(priceOf.apply(product)).isEqualTo("live " + product);
+                }
+            });
+            assertThat(one.stats().rejected()).isEqualTo(kinds.size());
+        });
+    }
+
+    @Test
+    void everySubscriptionThatMissesIsLimited() {
+        run(with(LateCaching.class, Prices.class), context -> {
+            Mono<String> price = context.getBean(Prices.class).withNoFallback("tea");
+
+            try (Permit taken = limiter(context, "one").acquire()) {
+                assertThatThrownBy(() -> price.retry(2).block(PATIENCE)).isInstanceOf(CallRejectedException.class);
+            }
+            assertThat(limiter(context, "one").stats().rejected()).isEqualTo(3);
+        });
+    }
+
+    @Test
+    void rejectionFromInsideTheMethodIsNotTheFallbacksToAnswer() {
+        run(with(Caching.class, Prices.class), context -> {
+            Supplier<String> rejected = () -> limiter(context, "one").acquire().toString();
+
+            assertThatThrownBy(() -> context.getBean(Prices.class).around(rejected))
+                    .isInstanceOf(CallRejectedException.class);
+        });
+    }
+
+    @Test
+    void hitPassesAPointcutToo() {
+        run(pointcut(with(Caching.class, Prices.class), 0, "execution(* *..Prices.selected(..))", "one"), context -> {
+            Prices prices = context.getBean(Prices.class);
+            prices.selected("tea");
+
+            try (Permit taken = limiter(context, "one").acquire()) {
+                assertThat(prices.selected("tea")).isEqualTo("live tea");
+                assertThatThrownBy(() -> prices.selected("milk")).isInstanceOf(CallRejectedException.class);
+            }
+        });
+    }
+
+    @Test
+    void aspectOrderKeepsTheLimitOutsideTheCache() {
+        run(with(Caching.class, Prices.class).withPropertyValues("concurrency-limiter.aspect-order=5"), context -> {
+            Prices prices = context.getBean(Prices.class);
+            prices.plain("tea");
+
+            try (Permit taken = limiter(context, "one").acquire()) {
+                assertThat(prices.plain("tea")).isEqualTo("fallback");
+            }
+        });
+    }
+
+    static class Ledger {
+        @Cacheable("prices")
+        @Transactional
+        @ConcurrencyLimited("queued")
+        public boolean inTransaction() {
+            return TransactionSynchronizationManager.isActualTransactionActive();
+        }
+    }
+
+    @Test
+    void waiterHoldsNoConnectionWhicheverAdviceWasEnabledFirst() {
+        for (ApplicationContextRunner runner : List.of(
+                with(Caching.class, AdviceOrderTest.Transactions.class, Ledger.class),
+                with(AdviceOrderTest.Transactions.class, Caching.class, Ledger.class))) {
+            run(runner, context -> {
+                Ledger ledger = context.getBean(Ledger.class);
+                ConcurrencyLimiter queued = limiter(context, "queued");
+                Future<Boolean> waiter;
+                try (Permit taken = queued.acquire()) {
+                    waiter = onNewThread(ledger::inTransaction);
+                    awaitWaiting(queued, 1);
+                    assertThat(context.getBean(HikariDataSource.class).isRunning())
+                            .isFalse();
+                }
+                assertThat(get(waiter)).isTrue();
+                assertThat(ledger.inTransaction()).isTrue();
+                assertThat(queued.stats().admitted()).isEqualTo(2);
+            });
+        }
+    }
+}
