@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.reactive;
 
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;
 import java.util.concurrent.CompletableFuture;
@@ -19,6 +20,7 @@ import reactor.util.context.ContextView;
  */
 public final class ReactivePermit {
 
+    private final CallScope outer;
     private final CompletableFuture<Permit> admission;
     private volatile @Nullable Throwable refusal;
     private volatile boolean served;
@@ -27,22 +29,34 @@ public final class ReactivePermit {
     // A plain field: it matters only when the thread that reads it is the one that wrote it.
     private @Nullable Thread subscribing;
 
-    /** Asks for a permit, for the subscriber with this context. */
+    /** Asks for a permit, or for the loan of one, for the subscriber with this context. */
     public ReactivePermit(Limiter limiter, ContextView subscriber) {
-        admission = SubscriberObservation.acquireAsync(limiter, subscriber);
+        this(limiter, subscriber, ReactorScopes.of(subscriber));
+    }
+
+    /** As above, for a call that inherits from this scope in place of the subscriber's. */
+    public ReactivePermit(Limiter limiter, ContextView subscriber, CallScope outer) {
+        this.outer = outer;
+        admission = SubscriberObservation.acquireAsync(limiter.within(outer), subscriber);
     }
 
     /**
-     * Subscribes to the work once the call is {@linkplain #decided decided}, and {@linkplain #release releases} when the
+     * Subscribes to the work, in its {@linkplain #scope scope}, once the call is {@linkplain #decided decided}, and {@linkplain #release releases} when the
      * work ends or the subscriber leaves. It does so before it passes on the end, so that a retry finds the permit free.
      */
     public <T> Mono<T> aroundOne(Executor afterWait, Supplier<Mono<T>> work) {
-        return Mono.using(() -> this, self -> decided(afterWait).then(Mono.defer(work)), ReactivePermit::release);
+        return Mono.using(
+                () -> this,
+                self -> decided(afterWait).then(Mono.defer(() -> ReactorScopes.one(scope(), work))),
+                ReactivePermit::release);
     }
 
     /** As {@link #aroundOne}, for a stream. */
     public <T> Flux<T> aroundMany(Executor afterWait, Supplier<Flux<T>> work) {
-        return Flux.using(() -> this, self -> decided(afterWait).thenMany(Flux.defer(work)), ReactivePermit::release);
+        return Flux.using(
+                () -> this,
+                self -> decided(afterWait).thenMany(Flux.defer(() -> ReactorScopes.many(scope(), work))),
+                ReactivePermit::release);
     }
 
     /**
@@ -78,6 +92,11 @@ public final class ReactivePermit {
     /** Once the call is {@linkplain #decided decided}: why it has no permit, or null if it has one. */
     public @Nullable Throwable refusal() {
         return refusal;
+    }
+
+    /** Once the call is {@linkplain #decided decided}: the scope of its work, whose calls may borrow its permit. */
+    public CallScope scope() {
+        return refusal == null ? outer.inside(permit()) : outer;
     }
 
     /** Once the call is admitted: its permit, for a holder that outlives the subscription. */

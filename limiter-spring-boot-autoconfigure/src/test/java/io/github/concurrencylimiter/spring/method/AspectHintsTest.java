@@ -52,7 +52,7 @@ class AspectHintsTest {
         beans.registerBeanDefinition("orders", new RootBeanDefinition(Orders.class));
         GenerationContext generation = Mockito.mock(GenerationContext.class);
         RuntimeHints registered = new RuntimeHints();
- Mockito.when(generation.getRuntimeHints()).thenReturn(registered);
+        Mockito.when(generation.getRuntimeHints()).thenReturn(registered);
 
         ours(BeanRegistrationAotProcessor.class)
                 .map(processor -> processor.processAheadOfTime(RegisteredBean.of(beans, "orders")))
