@@ -18,7 +18,8 @@ public enum QueueOrder {
 
     /**
      * The newest waiter goes next, and in a full queue a newcomer replaces the oldest, which is {@link
-     * Rejection.Reason#EVICTED}. Under overload this spends capacity on callers who are still listening.
+     * Rejection.Reason#EVICTED}. Under overload this spends capacity on callers who are still listening. A waiter with a
+     * weight above 1 that a newcomer has passed on a free permit keeps its turn and its place from then on.
      */
     NEWEST_FIRST,
 

@@ -47,6 +47,7 @@ final class LimiterModel {
         int permits;
         long admittedAt;
         boolean nested;
+        boolean keepsTurn;
         boolean tracked;
         boolean wouldBeRejected;
 
@@ -91,6 +92,7 @@ final class LimiterModel {
             observe(call);
         } else if (call.equals(next()) && fits(call)) {
             admit(call);
+            keepTurnsAfter(call);
         } else {
             queueOrReject(call, wait <= 0 ? Patience.NEVER_WAITS : patience);
         }
@@ -170,6 +172,19 @@ final class LimiterModel {
         return call;
     }
 
+    /** Under newest-first, a heavy waiter that is next, of all or of the newcomer's key, is passed only once. */
+    private void keepTurnsAfter(Call newcomer) {
+        Call nextOfKey = inOrderOfService().stream()
+                .filter(waiter -> Objects.equals(waiter.key, newcomer.key))
+                .findFirst()
+                .orElse(null);
+        for (Call passed : new Call[] {next(), nextOfKey}) {
+            if (rules.order() == QueueOrder.NEWEST_FIRST && passed != null && passed.priority == newcomer.priority) {
+                passed.keepsTurn |= weightInKey(passed) > 1;
+            }
+        }
+    }
+
     private void queueOrReject(Call call, Patience patience) {
         List<Call> others =
                 inOrderOfService().stream().filter(other -> !other.equals(call)).toList();
@@ -206,7 +221,7 @@ final class LimiterModel {
                 others.stream().filter(other -> other.priority == call.priority).toList();
         Call last = peers.isEmpty() ? null : peers.get(peers.size() - 1);
         if (last == null || rules.order() == QueueOrder.NEWEST_FIRST) {
-            return last;
+            return last == null || last.keepsTurn ? null : last;
         }
         // Under round-robin, whoever is served last is the newest waiter of the key with the most.
         return rules.order() == QueueOrder.ROUND_ROBIN && countOfKey(last, peers) >= countOfKey(call, peers) + 2
@@ -218,7 +233,7 @@ final class LimiterModel {
         Call next = firstWhoseKeyHasRoom(others);
         boolean goesFirst = next == null
                 || call.priority.compareTo(next.priority) > 0
-                || (call.priority == next.priority && rules.order() == QueueOrder.NEWEST_FIRST);
+                || (call.priority == next.priority && rules.order() == QueueOrder.NEWEST_FIRST && !next.keepsTurn);
         return goesFirst && fits(call);
     }
 
@@ -279,7 +294,10 @@ final class LimiterModel {
         Comparator<Call> byArrival = Comparator.comparingInt(waiters::indexOf);
         Comparator<Call> withinPriority = switch (rules.order()) {
             case FAIR, UNFAIR -> byArrival;
-            case NEWEST_FIRST -> byArrival.reversed();
+            case NEWEST_FIRST ->
+                Comparator.comparingInt(call -> call.keepsTurn
+                        ? waiters.indexOf(call) - waiters.size()
+                        : waiters.size() - waiters.indexOf(call));
             case ROUND_ROBIN ->
                 Comparator.<Call>comparingLong(call -> countOfKey(call, waiters.subList(0, waiters.indexOf(call))))
                         .thenComparingInt(call -> round(call).indexOf(call.key));

@@ -74,7 +74,9 @@ final class Admissions {
             reject(newcomer, closedFor, after);
         } else if (settings.observeOnly()) {
             admitBeyondLimits(newcomer, after);
-        } else if (!(lane.hasRoomFor(newcomer) && isNext(newcomer) && source.request(newcomer, after))) {
+        } else if (lane.hasRoomFor(newcomer) && isNext(newcomer) && source.request(newcomer, after)) {
+            queue.onOvertakenBy(newcomer);
+        } else {
             queueOrReject(newcomer, lane.inSource.isShareHeldElsewhere() ? lane.share : lane.running, after);
         }
         newcomer.needsWaking = !newcomer.isDecided();

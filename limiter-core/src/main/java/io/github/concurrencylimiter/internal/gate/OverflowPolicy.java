@@ -37,7 +37,7 @@ public interface OverflowPolicy {
     static OverflowPolicy evictOldest(Predicate<Waiter> mayEvict) {
         return (queue, newcomer) -> {
             Waiter oldest = queue.oldest(newcomer.priority());
-            return oldest != null && mayEvict.test(oldest) ? oldest : null;
+            return oldest != null && !oldest.keepsTurn && mayEvict.test(oldest) ? oldest : null;
         };
     }
 

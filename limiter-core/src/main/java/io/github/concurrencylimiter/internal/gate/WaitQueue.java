@@ -115,7 +115,33 @@ public final class WaitQueue {
     boolean goesBefore(Waiter newcomer, @Nullable Waiter waiter) {
         return waiter == null
                 || newcomer.priority().compareTo(waiter.priority()) > 0
-                || (newestFirst && newcomer.priority() == waiter.priority());
+                || (newestFirst && newcomer.priority() == waiter.priority() && !waiter.keepsTurn);
+    }
+
+    /**
+     * Under newest-first, a heavy waiter whom this newcomer has passed now counts as newer than any call to come. Or light
+     * calls would take each permit that is freed for it, and it would starve with no overload at all.
+     */
+    void onOvertakenBy(Waiter newcomer) {
+        if (newestFirst && size > 0 && !newcomer.passesQueue) {
+            Waiter nextOfKey = firstUnclaimedIn(newcomer.lane());
+            keepTurnOf(next(), newcomer.priority());
+            keepTurnOf(nextOfKey, newcomer.priority());
+        }
+    }
+
+    private void keepTurnOf(@Nullable Waiter waiter, Priority among) {
+        if (waiter != null && waiter.priority() == among && waiter.weightInLane() > 1 && !waiter.keepsTurn) {
+            Line<Waiter> line = line(among);
+            Line<Waiter> ofKey = waiter.lane().backlog(among).waiters;
+            line.remove(Objects.requireNonNull(waiter.placeInQueue));
+            ofKey.remove(Objects.requireNonNull(waiter.placeInLane));
+            waiter.keepsTurn = true;
+            waiter.arrival = Long.MAX_VALUE - waiter.arrival;
+            waiter.placeInQueue = line.addInOrder(waiter, BY_ARRIVAL);
+            waiter.placeInLane = ofKey.addInOrder(waiter, BY_ARRIVAL);
+            refresh(waiter.lane());
+        }
     }
 
     /** The oldest waiter of the highest priority that has any. */

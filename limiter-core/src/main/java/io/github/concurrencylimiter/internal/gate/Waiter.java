@@ -53,6 +53,7 @@ public abstract class Waiter {
 
     // Kept by the queue.
     long arrival;
+    boolean keepsTurn;
     boolean wasQueued;
     long queuedAt;
 

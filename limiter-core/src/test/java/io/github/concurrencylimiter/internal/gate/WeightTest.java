@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
+import io.github.concurrencylimiter.QueueOrder;
 import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.testing.EveryKindOfCall;
 import java.util.List;
@@ -46,6 +47,36 @@ class WeightTest extends EveryKindOfCall {
         start(limiter.forKey("a"), "light 1", "light 2");
 
         assertThat(rejected(Reason.KEY_FULL)).containsExactly("heavy 2", "light 2");
+    }
+
+    @Test
+    void underNewestFirstAHeavyCallIsOvertakenOnlyOnce() {
+        build(limiter(4, 3).queueOrder(QueueOrder.NEWEST_FIRST));
+        start(limiter, "light 1");
+        start(limiter.withWeight(4), "heavy");
+
+        start(limiter, "light 2", "light 3", "light 4");
+        start(limiter.withPriority(HIGH), "urgent");
+        assertThat(running()).containsExactly("light 1", "light 2", "urgent");
+        start(limiter, "light 5");
+        assertThat(rejected(Reason.EVICTED)).containsExactly("light 3");
+        finish("light 1", "light 2", "urgent");
+
+        assertThat(running()).containsExactly("heavy");
+    }
+
+    @Test
+    void underNewestFirstAHeavyCallKeepsItsTurnWithinItsKeyAndItsPlace() {
+        build(limiter(10, 1).maxConcurrentPerKey(4).queueOrder(QueueOrder.NEWEST_FIRST));
+        start(limiter.forKey("a"), "light 1");
+        start(limiter.forKey("a").withWeight(4), "heavy");
+
+        start(limiter.forKey("a"), "light 2", "light 3");
+        start(limiter.forKey("b"), "other key");
+        assertThat(rejected(Reason.KEY_FULL)).containsExactly("light 3");
+        finish("light 1", "light 2");
+
+        assertThat(running()).containsExactly("heavy", "other key");
     }
 
     @Test
