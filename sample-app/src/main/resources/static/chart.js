@@ -4,7 +4,9 @@ import { byId, setText } from './dom.js';
 
 const WINDOW_MILLIS = 15_000;
 // A sample stands for the time since the one before it, but for no longer than this.
-const WIDEST_BAR_MILLIS = 600;
+const WIDEST_BAR_MILLIS = 1200;
+// After a longer silence, as when the browser froze the tab, nobody knows when the rejections in it happened.
+const LONGEST_GAP_MILLIS = 3000;
 
 let samples = [];
 
@@ -16,8 +18,9 @@ export function record(stats) {
   const to = performance.now();
   const last = samples.at(-1);
   const from = Math.max(last?.to ?? 0, to - WIDEST_BAR_MILLIS);
+  const before = last && to - last.to <= LONGEST_GAP_MILLIS ? last.stats : stats;
   // The total falls when the application restarts.
-  const rejected = Math.max(0, stats.rejected - (last?.stats ?? stats).rejected);
+  const rejected = Math.max(0, stats.rejected - before.rejected);
   samples.push({ from, to, stats, bars: { running: stats.running, waiting: stats.waiting, rejected } });
 }
 

@@ -19,27 +19,31 @@ const REASONS = {
   KEY_FULL: 'its tenant already had all the permits that one tenant may have',
   TIMEOUT: 'no permit came within the timeout',
   EVICTED: 'a call of a higher priority, or of a quieter tenant, took its place in the queue',
-  INTERRUPTED: 'the burst was stopped during the wait',
   UNAVAILABLE: 'Redis could not be reached',
 };
 
+const FULL_BUT_FOR_RESERVE = 'it may not use the reserved permits, no other was free, and it could not wait';
+
 let drawnCalls;
 
-export function drawLimiter(stats) {
+export function drawLimiter(stats, reserved) {
   setText('name', stats.name);
   setText('running', stats.running);
   setText('limit', stats.limit);
-  setText('running-note', stats.observeOnly
-    ? 'Observing only: every call runs, also over the limit.'
-    : `Recent peak: ${stats.peakRunning}.`);
+  setText('running-note', describeRunning(stats, reserved));
   setText('waiting', stats.waiting);
   setText('capacity', stats.queueSize);
   setText('waiting-note', describeWait(stats));
   setText('rejected', stats.rejected);
   setText('totals', describeTotals(stats));
-  drawSlots('permits', stats.running, stats.limit);
+  drawSlots('permits', stats.running, stats.limit, reserved);
   drawSlots('places', stats.waiting, stats.queueSize);
   drawHolders(stats);
+}
+
+function describeRunning({ observeOnly, peakRunning }, reserved) {
+  if (observeOnly) return 'Observing only: every call runs, also over the limit.';
+  return reserved > 0 ? `The round ${reserved} are reserved for high priority.` : `Recent peak: ${peakRunning}.`;
 }
 
 function describeWait({ queueSize, queueTimeout }) {
@@ -54,10 +58,11 @@ function describeTotals({ rejectedByReason, admitted, observeOnly, wouldReject }
   return totals.map(([name, count]) => `${count} ${name}`).join(' · ');
 }
 
-function drawSlots(id, taken, size) {
+function drawSlots(id, taken, size, reserved = 0) {
   const length = Math.min(Math.max(taken, size), MAX_SLOTS);
   const kindOf = (slot) => (slot >= taken ? '' : slot < size ? 'taken' : 'taken over');
-  byId(id).replaceChildren(...Array.from({ length }, (_, slot) => element('span', kindOf(slot))));
+  const reserveOf = (slot) => (slot >= size - reserved && slot < size ? ' reserved' : '');
+  byId(id).replaceChildren(...Array.from({ length }, (_, slot) => element('span', kindOf(slot) + reserveOf(slot))));
 }
 
 function drawHolders({ trackHolders, holders = [] }) {
@@ -67,7 +72,7 @@ function drawHolders({ trackHolders, holders = [] }) {
     .map((cells) => element('tr', '', ...cells.map((cell) => element('td', '', cell)))));
 }
 
-export function drawBurst(outcomes) {
+export function drawBurst({ calls: outcomes, reserves }) {
   if (JSON.stringify(outcomes) === drawnCalls) return;
   drawnCalls = JSON.stringify(outcomes);
 
@@ -78,7 +83,8 @@ export function drawBurst(outcomes) {
   byId('calls').replaceChildren(...distinct(calls, 'group').map((group) => groupItem(group, calls.filter((call) => call.group === group))));
   byId('reasons').replaceChildren(...distinct(calls, 'reason').filter(Boolean).map((reason) => {
     const numbers = calls.filter((call) => call.reason === reason).map((call) => call.number);
-    return element('li', '', element('strong', '', reason), ` ${ranges(numbers)}: ${REASONS[reason] ?? 'rejected'}.`);
+    const meaning = reason === 'FULL' && reserves[calls[0].limiter] > 0 ? FULL_BUT_FOR_RESERVE : REASONS[reason];
+    return element('li', '', element('strong', '', reason), ` ${ranges(numbers)}: ${meaning ?? 'rejected'}.`);
   }));
   const usual = ['running', 'waiting', 'live', 'fallback'];
   byId('key').replaceChildren(...Object.keys(STATES)

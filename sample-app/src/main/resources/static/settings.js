@@ -18,6 +18,8 @@ const propertyOf = (input) => (input.type === 'checkbox' ? 'checked' : 'value');
 
 let shown = {};
 
+const isEdited = (input) => input.name in shown && String(input[propertyOf(input)]) !== String(shown[input.name]);
+
 // A field is written only when its setting changes, so that polling does not undo typing.
 export function showSettings(stats, overwrite) {
   for (const input of inputs) {
@@ -29,12 +31,14 @@ export function showSettings(stats, overwrite) {
   }
   byId('timeout-note').hidden = !('queueTimeout' in stats);
   shown = stats;
+  inputs.forEach((input) => input.classList.toggle('unapplied', isEdited(input)));
 }
+
+export const hasUnappliedEdits = () => inputs.some(isEdited);
 
 // Only these are sent, so that a value beyond this page's bounds, set from elsewhere, is not in the way.
 export function editedSettings() {
-  const edited = inputs.filter((input) => input.name in shown && String(input[propertyOf(input)]) !== String(shown[input.name]));
-  return Object.fromEntries(edited.map((input) => [input.name, READERS[input.name](input)]));
+  return Object.fromEntries(inputs.filter(isEdited).map((input) => [input.name, READERS[input.name](input)]));
 }
 
 export const haveSameSettings = (one, other) => inputs.every(({ name }) => one[name] === other[name]);

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.interactions.Actions;
 
 /** Values as people type them, and the messages that answer. */
 @Tag("slow")
@@ -47,6 +48,7 @@ class DemoFormsTest extends OpenDemoPage {
         submit(field, typed);
 
         awaitTextContaining("form:has([name=" + field + "][aria-invalid]) output", cause);
+        assertInView("output.problem:not(:empty)");
         assertThat(limiters.get("quotes").stats())
                 .extracting(LimiterStats::limit, LimiterStats::queueSize, LimiterStats::queueTimeout)
                 .containsExactly(8, 8, Duration.ofSeconds(10));
@@ -103,6 +105,41 @@ class DemoFormsTest extends OpenDemoPage {
         client.delete("/burst");
 
         awaitText("#burst-result", "");
+    }
+
+    @Test
+    void applyThatGetsNoAnswerSaysSoUntilTheChangeIsInForce() {
+        browser.driver().executeScript("""
+                const send = fetch;
+                window.fetch = (url, options) => (options.method === 'POST' ? Promise.reject() : send(url, options));""");
+        submit("maxConcurrent", "9");
+        awaitTextContaining("#resize-result", "did not answer");
+
+        hold(limiters.get("quotes"), 1);
+        awaitText("#running", "1");
+        assertThat(browser.text("#resize-result")).contains("did not answer", "not in force");
+        assertThat(browser.count(".unapplied")).isEqualTo(1);
+
+        limiters.get("quotes").setMaxConcurrent(9);
+        awaitText("#resize-result", "");
+        assertThat(browser.count(".unapplied")).isZero();
+    }
+
+    @Test
+    void doubleClickActsOnce() {
+        browser.driver().executeScript("""
+                const send = fetch;
+                window.posts = 0;
+                window.fetch = (url, options) => { posts += options.method === 'POST'; return send(url, options); };""");
+        browser.type("maxConcurrent", "9");
+        new Actions(browser.driver()).doubleClick(browser.find("#apply")).perform();
+        awaitText("#resize-result", "Applied.");
+        browser.type("work", "1m");
+        new Actions(browser.driver()).doubleClick(browser.find("#fire")).perform();
+
+        awaitText("#running", "9");
+        assertThat(browser.number("posts")).isEqualTo(2);
+        assertThat(browser.count(".problem:not(:empty)")).isZero();
     }
 
     private static void submit(String field, String text) {

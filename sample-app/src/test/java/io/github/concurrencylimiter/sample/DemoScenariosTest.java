@@ -12,9 +12,6 @@ import org.openqa.selenium.Keys;
 @Tag("slow")
 class DemoScenariosTest extends OpenDemoPage {
 
-    private static final String REJECTIONS_IN_CHART =
-            "[...document.querySelectorAll('rect.rejected')].reduce((sum, bar) => sum + bar.height.baseVal.value, 0)";
-
     @Test
     void everyCheckoutGetsThroughAFloodOfBrowsing() throws IOException {
         play("checkout", "site");
@@ -22,7 +19,8 @@ class DemoScenariosTest extends OpenDemoPage {
         awaitTextContaining("#calls", "Checkouts: 6 live");
         assertThat(browser.text(".group p")).startsWith("Browsing").endsWith("26 rejected");
         assertThat(browser.text("#reasons")).contains("FULL", "EVICTED");
-        assertThat(browser.number(REJECTIONS_IN_CHART)).isEqualTo(26);
+        assertThat(rejectionsInChart()).isEqualTo(26);
+        assertInView("#calls");
         saveScreenshot("checkout");
     }
 
@@ -32,6 +30,7 @@ class DemoScenariosTest extends OpenDemoPage {
 
         awaitTextContaining("#calls", "Quiet tenant A: 2 live", "Quiet tenant B: 2 live");
         assertThat(browser.text(".group p")).startsWith("Noisy tenant").endsWith("rejected");
+        assertInView("#calls");
         saveScreenshot("tenants");
     }
 
@@ -49,6 +48,7 @@ class DemoScenariosTest extends OpenDemoPage {
                 "#calls", "While observing: 12 live", "While enforcing (observing counted 8): 4 live, 8 rejected");
         assertThat(browser.text("#totals")).contains((countedBefore + 8) + " would have been rejected");
         assertThat(browser.find("[name=observeOnly]").isSelected()).isFalse();
+        assertInView("#calls");
     }
 
     @Test
@@ -56,9 +56,13 @@ class DemoScenariosTest extends OpenDemoPage {
         play("stuck", "carrier");
 
         await().until(() -> browser.count("#holders tr") == 2);
-        assertThat(browser.number("document.getElementById('holders').getBoundingClientRect().bottom"))
-                .isLessThan(height);
+        assertInView("#holders");
+        assertInView("#stop");
+        assertInView(".group");
         saveScreenshot("stuck");
+
+        browser.driver().navigate().refresh();
+        awaitText("#name", "carrier");
         awaitTextContaining("#calls", "The stuck call: 1 running", "The others: 6 live");
         assertThat(browser.text("#holders tr")).contains("CarrierClient.rateCents", "burst-");
         assertThat(browser.number("parseFloat(document.querySelector('#holders td').innerText)"))
@@ -79,12 +83,21 @@ class DemoScenariosTest extends OpenDemoPage {
         assertThat(limiters.get("search").stats().observeOnly()).isFalse();
     }
 
-    /** Also shows that the chosen limiter's figures come into view, with the sentence. */
+    /** Plays it on a limiter that a visitor has changed, and sees its figures, its sentence and Stop come into view. */
     private void play(String scenario, String limiter) {
+        String change = """
+                {"maxConcurrent": 3, "queueSize": 1, "queueTimeout": "0s", "observeOnly": true, "trackHolders": false}""";
+        assertThat(client.post("/actuator/concurrencylimiters/" + limiter, change)
+                        .statusCode())
+                .isEqualTo(200);
+
         browser.find("#" + scenario).sendKeys(Keys.ENTER);
         awaitText("#name", limiter);
         awaitText("#hint", browser.text("#" + scenario + "-hint"));
         assertThat(browser.number("document.getElementById('running').getBoundingClientRect().top"))
                 .isBetween(0.0, height / 2.0);
+        awaitTextContaining("#calls-result", "put back");
+        assertInView("#calls-result");
+        assertInView("#stop");
     }
 }

@@ -19,7 +19,7 @@ import org.openqa.selenium.logging.LogType;
 
 /** Runs each test with the page open on a phone, and again on a desktop. No test may leave it wider than its window. */
 @ParameterizedClass(name = "{0} px")
-@CsvSource({"390, 844", "1280, 860"})
+@CsvSource({"390, 664", "1366, 720"})
 abstract class OpenDemoPage extends RunningSample {
 
     static Browser browser;
@@ -76,6 +76,20 @@ abstract class OpenDemoPage extends RunningSample {
     static void awaitTextContaining(String selector, String... parts) {
         await().untilAsserted(
                         () -> assertThat(browser.text(selector)).as(selector).contains(parts));
+    }
+
+    static void assertInView(String selector) {
+        String box = "document.querySelector('" + selector + "').getBoundingClientRect()";
+        assertThat(browser.number(box + ".height")).as("height of " + selector).isPositive();
+        assertThat(browser.number(box + ".top")).as("top of " + selector).isNotNegative();
+        assertThat(browser.number("Math.floor(" + box + ".bottom)"))
+                .as("bottom of " + selector)
+                .isLessThanOrEqualTo(browser.number("innerHeight"));
+    }
+
+    static double rejectionsInChart() {
+        return browser.number(
+                "[...document.querySelectorAll('rect.rejected')].reduce((sum, bar) => sum + bar.height.baseVal.value, 0)");
     }
 
     /** For a person to look at. */

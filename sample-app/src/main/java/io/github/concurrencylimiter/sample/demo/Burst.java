@@ -17,25 +17,20 @@ final class Burst {
         void play(Burst burst) throws InterruptedException;
     }
 
+    private static final Duration GENTLE_STOP = Duration.ofSeconds(1);
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
 
     private final List<Call> calls = new CopyOnWriteArrayList<>();
     private final CountDownLatch stop = new CountDownLatch(1);
+    private final ExecutorService script = Executors.newSingleThreadExecutor(new CustomizableThreadFactory("script-"));
     private final ExecutorService threads = Executors.newCachedThreadPool(new CustomizableThreadFactory("burst-"));
-
-    private volatile boolean scriptEnded;
 
     private Burst() {}
 
-    static Burst none() {
-        Burst burst = new Burst();
-        burst.scriptEnded = true;
-        return burst;
-    }
-
     static Burst start(Script script) {
         Burst burst = new Burst();
-        burst.threads.execute(() -> burst.play(script));
+        burst.script.execute(() -> burst.play(script));
+        burst.script.shutdown();
         return burst;
     }
 
@@ -45,17 +40,12 @@ final class Burst {
         } catch (InterruptedException stopped) {
             Thread.currentThread().interrupt();
         } finally {
-            scriptEnded = true;
             threads.shutdown();
         }
     }
 
     /** Starts the calls and returns at once. The latch opens when all of them have ended. */
-    synchronized CountDownLatch send(int count, String group, Target target, Duration work)
-            throws InterruptedException {
-        if (threads.isShutdown()) {
-            throw new InterruptedException();
-        }
+    CountDownLatch send(int count, String group, Target target, Duration work) {
         CountDownLatch ended = new CountDownLatch(count);
         for (int i = 0; i < count; i++) {
             Call call = new Call(group, target, work, stop);
@@ -74,15 +64,20 @@ final class Burst {
     }
 
     boolean isOver() {
-        return scriptEnded && outcomes().stream().noneMatch(outcome -> outcome.state() == Call.State.PENDING);
+        return threads.isShutdown() && outcomes().stream().noneMatch(outcome -> outcome.state() == Call.State.PENDING);
     }
 
     /** Returns when the calls have ended, so that the next burst finds the limiter free. */
     void stop() throws InterruptedException {
-        synchronized (this) {
-            threads.shutdownNow();
-        }
+        script.shutdownNow();
+        script.awaitTermination(LONGEST_STOP.toMillis(), TimeUnit.MILLISECONDS);
+        threads.shutdown();
+        // Work now ends at once, so the waiters drain. An interrupt would count them as rejected, and is the last
+        // resort.
         stop.countDown();
-        threads.awaitTermination(LONGEST_STOP.toMillis(), TimeUnit.MILLISECONDS);
+        if (!threads.awaitTermination(GENTLE_STOP.toMillis(), TimeUnit.MILLISECONDS)) {
+            threads.shutdownNow();
+            threads.awaitTermination(LONGEST_STOP.toMillis(), TimeUnit.MILLISECONDS);
+        }
     }
 }

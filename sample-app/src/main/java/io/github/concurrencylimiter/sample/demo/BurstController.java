@@ -6,6 +6,9 @@ import io.github.concurrencylimiter.sample.RequestValues;
 import jakarta.annotation.PreDestroy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -29,46 +32,66 @@ class BurstController {
 
     private final Targets targets;
     private final Scenarios scenarios;
-    private Burst latest = Burst.none();
+    private final StartingSettings settings;
+    private final Lock starting = new ReentrantLock();
+    private volatile Burst latest = Burst.start(burst -> {});
 
-    BurstController(Targets targets, Scenarios scenarios) {
+    BurstController(Targets targets, Scenarios scenarios, StartingSettings settings) {
         this.targets = targets;
         this.scenarios = scenarios;
+        this.settings = settings;
     }
 
     @PostMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
-    synchronized void fire(@RequestBody BurstRequest request) {
+    void fire(@RequestBody BurstRequest request) {
         int calls = RequestValues.number("calls", request.calls(), 1, MAX_CALLS);
         Duration work = RequestValues.workDuration(request.workMillis());
         Target target = targets.limitedBy(requireNonNullElse(request.limiter(), "quotes"));
-        if (!latest.isOver()) {
-            throw new ResponseStatusException(
-                    HttpStatus.CONFLICT, "A burst is still under way. Wait for it, or stop it.");
+        starting.lock();
+        try {
+            if (!latest.isOver()) {
+                throw new ResponseStatusException(
+                        HttpStatus.CONFLICT, "A burst is still under way. Wait for it, or stop it.");
+            }
+            latest = Burst.start(burst -> burst.send(calls, "", target, work));
+        } finally {
+            starting.unlock();
         }
-        latest = Burst.start(burst -> burst.send(calls, "", target, work));
     }
 
     /** Stops what is under way, as a visitor goes from one scenario to the next. */
     @PostMapping("/scenario")
     @ResponseStatus(HttpStatus.ACCEPTED)
-    synchronized void play(@RequestBody ScenarioRequest request) throws InterruptedException {
-        Burst.Script script = scenarios.named(requireNonNullElse(request.name(), ""));
-        latest.stop();
-        latest = Burst.start(script);
+    Started play(@RequestBody ScenarioRequest request) throws InterruptedException {
+        Scenarios.Scenario scenario = scenarios.named(requireNonNullElse(request.name(), ""));
+        starting.lock();
+        try {
+            latest.stop();
+            boolean restored = settings.restore(scenario.limiter());
+            latest = Burst.start(scenario.script());
+            return new Started(restored);
+        } finally {
+            starting.unlock();
+        }
     }
 
     @GetMapping
-    synchronized List<Call.Outcome> outcomes() {
-        return latest.outcomes();
+    Progress progress() {
+        Burst burst = latest;
+        return new Progress(!burst.isOver(), burst.outcomes(), settings.reserves());
     }
 
     @DeleteMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
     @PreDestroy
-    synchronized void stop() throws InterruptedException {
+    void stop() throws InterruptedException {
         latest.stop();
     }
+
+    record Started(boolean settingsRestored) {}
+
+    record Progress(boolean underWay, List<Call.Outcome> calls, Map<String, Integer> reserves) {}
 
     record BurstRequest(@Nullable String limiter, int calls, int workMillis) {}
 

@@ -34,6 +34,7 @@ final class Call {
     private final CountDownLatch workDone = new CountDownLatch(1);
 
     private volatile boolean started;
+    private volatile boolean cutShort;
     private volatile @Nullable Outcome ending;
 
     Call(String group, Target target, Duration duration, CountDownLatch stop) {
@@ -50,7 +51,7 @@ final class Call {
                 // An @Async method returns before its work has run.
                 workDone.await();
             }
-            end(reason == null ? State.LIVE : State.FALLBACK, reason);
+            end(reason != null ? State.FALLBACK : cutShort ? State.STOPPED : State.LIVE, reason);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             end(State.STOPPED, null);
@@ -65,16 +66,16 @@ final class Call {
         }
     }
 
-    /** A stop interrupts the burst's own threads. The latch also reaches work that is on an executor's thread. */
     private void work() throws InterruptedException {
         started = true;
-        if (!stop.await(duration.toMillis(), TimeUnit.MILLISECONDS)) {
-            workDone.countDown();
-        }
+        cutShort = stop.await(duration.toMillis(), TimeUnit.MILLISECONDS);
+        workDone.countDown();
     }
 
     private void end(State state, Rejection.@Nullable Reason reason) {
-        ending = new Outcome(target.limiter(), group, state, false, reason);
+        ending = reason == Rejection.Reason.INTERRUPTED
+                ? new Outcome(target.limiter(), group, State.STOPPED, false, null)
+                : new Outcome(target.limiter(), group, state, false, reason);
     }
 
     Outcome outcome() {

@@ -16,6 +16,8 @@ import org.springframework.web.server.ResponseStatusException;
 @Component
 class Scenarios {
 
+    record Scenario(String limiter, Burst.Script script) {}
+
     /** Lets a visitor see one group of calls before the next arrives. */
     private static final long PAUSE_MILLIS = 1_000;
 
@@ -31,12 +33,12 @@ class Scenarios {
         this.limiters = limiters;
     }
 
-    Burst.Script named(String name) {
+    Scenario named(String name) {
         return switch (name) {
-            case "checkout" -> this::checkoutsInAFlood;
-            case "tenants" -> this::noisyTenant;
-            case "observe" -> this::observeThenEnforce;
-            case "stuck" -> this::stuckCall;
+            case "checkout" -> new Scenario("site", this::checkoutsInAFlood);
+            case "tenants" -> new Scenario("exports", this::noisyTenant);
+            case "observe" -> new Scenario("search", this::observeThenEnforce);
+            case "stuck" -> new Scenario("carrier", this::stuckCall);
             default ->
                 throw new ResponseStatusException(
                         HttpStatus.BAD_REQUEST, "name must be checkout, tenants, observe or stuck");
