@@ -34,6 +34,9 @@ public interface LimiterSettings {
     /** Whether the limit is in a permit store, and so holds across JVMs. */
     boolean isShared();
 
+    /** These settings as a builder with a permit store would give them, to check them before there is a store. */
+    LimiterSettings asShared();
+
     /** With another limit, which must be at least an adaptive limit's floor, and either 0 or above the reserves. */
     LimiterSettings withMaxConcurrent(int maxConcurrent);
 

@@ -117,6 +117,12 @@ public record Settings(
         return fixed.shared();
     }
 
+    @Override
+    public Settings asShared() {
+        return withFixed(new Fixed(
+                fixed.checks, fixed.executor, fixed.order, fixed.floor, fixed.reserves, fixed.hasShare, true));
+    }
+
     public Settings withFixed(Fixed fixed) {
         return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
     }

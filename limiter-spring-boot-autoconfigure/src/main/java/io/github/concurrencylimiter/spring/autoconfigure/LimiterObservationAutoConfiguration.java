@@ -21,7 +21,7 @@ public final class LimiterObservationAutoConfiguration {
             LimiterCatalog catalog, ObjectProvider<ObservationRegistry> registries) {
         return () -> registries.ifUnique(registry -> {
             ObservationEvents events = new ObservationEvents(registry);
-            catalog.entries().forEach(entry -> entry.addListener().accept(events));
+            catalog.entries().forEach(entry -> entry.control().addListener(events));
         });
     }
 }

@@ -1,7 +1,9 @@
 package io.github.concurrencylimiter.spring.diagnostics;
 
-import java.util.HashSet;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.context.SmartLifecycle;
@@ -18,24 +20,24 @@ public final class StartupMistakes implements SmartLifecycle {
     private static final Log LOG = LogFactory.getLog("io.github.concurrencylimiter.spring.LimiterRegistry");
 
     private final boolean strict;
-    private final Mistakes mistakes = new Mistakes();
-    private final Set<String> logged = new HashSet<>();
-    private boolean started;
+    private final Queue<LimiterSetupException> found = new ConcurrentLinkedQueue<>();
+    private final Set<String> logged = ConcurrentHashMap.newKeySet();
+    private volatile boolean started;
 
     public StartupMistakes(boolean strict) {
         this.strict = strict;
     }
 
     /** Reports a mistake that always stops the start. */
-    public synchronized void refuse(String description, String action) {
+    public void refuse(String description, String action) {
         if (started) {
             throw new LimiterSetupException(description, action);
         }
-        mistakes.add(description, action);
+        found.add(new LimiterSetupException(description, action));
     }
 
     /** Reports the finding of a check that can be wrong. With {@code strict: false} it is only logged, once. */
-    public synchronized void refuseIfStrict(String description, String action) {
+    public void refuseIfStrict(String description, String action) {
         if (strict) {
             refuse(description, action + " If this check is wrong, set concurrency-limiter.strict to false.");
         } else if (logged.add(description)) {
@@ -44,7 +46,9 @@ public final class StartupMistakes implements SmartLifecycle {
     }
 
     @Override
-    public synchronized void start() {
+    public void start() {
+        Mistakes mistakes = new Mistakes();
+        found.forEach(mistakes::add);
         mistakes.throwIfAny();
         started = true;
     }
@@ -54,7 +58,7 @@ public final class StartupMistakes implements SmartLifecycle {
     public void stop() {}
 
     @Override
-    public synchronized boolean isRunning() {
+    public boolean isRunning() {
         return started;
     }
 

@@ -24,18 +24,18 @@ final class EntryReport {
 
     /** The settings and counts. */
     static Map<String, Object> summary(CatalogEntry entry) {
-        LimiterStats stats = entry.stats().get();
+        LimiterStats stats = entry.control().stats();
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("name", entry.name());
         fields.put("type", entry.isExecutor() ? "executor" : "limiter");
         fields.put("limit", stats.limit());
-        fields.put(Change.MAX_CONCURRENT, stats.maxConcurrent());
-        fields.put(Change.QUEUE_SIZE, stats.queueSize());
+        fields.put("maxConcurrent", stats.maxConcurrent());
+        fields.put("queueSize", stats.queueSize());
         if (!entry.isExecutor()) {
-            fields.put(Change.QUEUE_TIMEOUT, SettingText.format(stats.queueTimeout()));
-            fields.put(Change.OBSERVE_ONLY, stats.observeOnly());
+            fields.put("queueTimeout", SettingText.format(stats.queueTimeout()));
+            fields.put("observeOnly", stats.observeOnly());
         }
-        fields.put(Change.TRACK_HOLDERS, stats.trackHolders());
+        fields.put("trackHolders", stats.trackHolders());
         fields.put("running", stats.running());
         fields.put("peakRunning", stats.peakRunning());
         fields.put("waiting", stats.waiting());
@@ -61,7 +61,7 @@ final class EntryReport {
         Map<String, Object> fields = summary(entry);
         fields.put(
                 "holders",
-                entry.holders().get().stream()
+                entry.control().holders().stream()
                         .limit(MOST_HOLDERS)
                         .map(EntryReport::describe)
                         .toList());

@@ -63,7 +63,7 @@ public final class LimitersEndpoint {
         if (entry == null) {
             return null;
         }
-        Optional<String> warning = Change.parse(maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders)
+        Optional<String> warning = Change.parse(maxConcurrent, queueTimeout, queueSize, trackHolders, observeOnly)
                 .applyTo(entry);
         Map<String, Object> answer = EntryReport.detail(entry);
         warning.ifPresent(text -> answer.put("warning", text));

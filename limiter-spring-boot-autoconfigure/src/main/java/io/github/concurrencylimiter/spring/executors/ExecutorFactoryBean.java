@@ -1,9 +1,9 @@
 package io.github.concurrencylimiter.spring.executors;
 
 import io.github.concurrencylimiter.LimitedExecutor;
+import io.github.concurrencylimiter.spring.settings.Builders;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.List;
-import java.util.Optional;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.task.TaskDecorator;
@@ -22,13 +22,7 @@ final class ExecutorFactoryBean implements FactoryBean<LimitedExecutor> {
 
     ExecutorFactoryBean(
             String name, ConcurrencyLimiterProperties.Executor settings, ConfigurableApplicationContext context) {
-        LimitedExecutor.Builder builder = LimitedExecutor.builder(name)
-                .maxConcurrent(settings.maxConcurrent())
-                .queueSize(settings.queueSize())
-                .saturationPolicy(settings.saturationPolicy());
-        Optional.ofNullable(settings.blockTimeout()).ifPresent(builder::blockTimeout);
-        Optional.ofNullable(settings.trackHolders()).ifPresent(builder::trackHolders);
-        Optional.ofNullable(settings.warnIfHeldFor()).ifPresent(builder::warnIfHeldFor);
+        LimitedExecutor.Builder builder = Builders.executor(name, settings);
         if (usesVirtualThreads(context)) {
             builder.runOn(new VirtualThreadTaskExecutor(name + "-"));
         }

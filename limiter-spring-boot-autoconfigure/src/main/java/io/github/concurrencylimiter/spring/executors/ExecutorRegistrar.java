@@ -62,7 +62,7 @@ public final class ExecutorRegistrar
                 .filter(name -> !defined.contains(LimiterNames.canonical(name)))
                 .forEach(
                         name -> context.getBean(StartupMistakes.class)
-                                .refuseIfStrict(
+                                .refuse(
                                         "concurrency-limiter.executors." + name + " was set too late to become a bean.",
                                         "Name it in a source that exists before beans are made, such as a file or a variable."));
     }

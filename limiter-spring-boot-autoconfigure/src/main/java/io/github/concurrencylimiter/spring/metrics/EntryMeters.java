@@ -50,7 +50,7 @@ record EntryMeters(CatalogEntry entry, MeterRegistry registry, PolledMeters poll
     private void registerTimes() {
         Timer waits = timer("wait", "Time in the queue, of the calls that waited");
         Timer holds = timer("held", "Time for which calls held a permit, while holders are tracked");
-        entry.addListener().accept(new TimeRecorder(waits, holds));
+        entry.control().addListener(new TimeRecorder(waits, holds));
         polled.longestTime(
                 PREFIX + "held.longest",
                 "For how long the oldest holder has had its permit, while holders are tracked",
@@ -59,10 +59,10 @@ record EntryMeters(CatalogEntry entry, MeterRegistry registry, PolledMeters poll
     }
 
     private double oldestHolderNanos() {
-        if (!entry.stats().get().trackHolders()) {
+        if (!entry.control().stats().trackHolders()) {
             return Double.NaN;
         }
-        List<Holder> holders = entry.holders().get();
+        List<Holder> holders = entry.control().holders();
         return holders.isEmpty() ? 0 : (double) holders.get(0).heldFor().toNanos();
     }
 
@@ -112,7 +112,7 @@ record EntryMeters(CatalogEntry entry, MeterRegistry registry, PolledMeters poll
     }
 
     private DoubleSupplier read(ToDoubleFunction<LimiterStats> count) {
-        return () -> count.applyAsDouble(entry.stats().get());
+        return () -> count.applyAsDouble(entry.control().stats());
     }
 
     // Not Tags, for which Boot 4's Micrometer has overloads that Boot 3's lacks.

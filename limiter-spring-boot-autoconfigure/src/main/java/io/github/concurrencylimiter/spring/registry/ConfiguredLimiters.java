@@ -1,14 +1,12 @@
 package io.github.concurrencylimiter.spring.registry;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.settings.Builders;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Scope;
 import io.github.concurrencylimiter.spring.settings.LimiterNames;
 import java.util.Objects;
-import java.util.Optional;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 
@@ -24,7 +22,7 @@ public final class ConfiguredLimiters {
             ObjectProvider<ClusterStores> stores,
             BeanFactory beans) {
         properties.instances().forEach((name, instance) -> {
-            ConcurrencyLimiter.Builder builder = builder(name, instance);
+            ConcurrencyLimiter.Builder builder = Builders.limiter(name, instance);
             if (instance.keyShare() != null) {
                 String setting = "concurrency-limiter.instances." + LimiterNames.asKey(name) + ".key-share";
                 builder.keyShare(new KeyShareExpression(setting, instance.keyShare(), beans));
@@ -40,25 +38,6 @@ public final class ConfiguredLimiters {
                 catalog.addConfigured(builder.build(), null);
             }
         });
-    }
-
-    private static ConcurrencyLimiter.Builder builder(String name, Instance instance) {
-        ConcurrencyLimiter.Builder builder = ConcurrencyLimiter.builder(name);
-        Optional.ofNullable(instance.maxConcurrent()).ifPresent(builder::maxConcurrent);
-        Optional.ofNullable(instance.queueSize()).ifPresent(builder::queueSize);
-        Optional.ofNullable(instance.queueTimeout()).ifPresent(builder::queueTimeout);
-        Optional.ofNullable(instance.queueOrder()).ifPresent(builder::queueOrder);
-        Optional.ofNullable(instance.maxConcurrentPerKey()).ifPresent(builder::maxConcurrentPerKey);
-        Optional.ofNullable(instance.queueSizePerKey()).ifPresent(builder::queueSizePerKey);
-        Optional.ofNullable(instance.adaptive()).ifPresent(builder::adaptive);
-        Optional.ofNullable(instance.minConcurrent()).ifPresent(builder::minConcurrent);
-        Optional.ofNullable(instance.reservedForHigh()).ifPresent(permits -> builder.reserve(Priority.HIGH, permits));
-        Optional.ofNullable(instance.reservedForNormal())
-                .ifPresent(permits -> builder.reserve(Priority.NORMAL, permits));
-        Optional.ofNullable(instance.observeOnly()).ifPresent(builder::observeOnly);
-        Optional.ofNullable(instance.trackHolders()).ifPresent(builder::trackHolders);
-        Optional.ofNullable(instance.warnIfHeldFor()).ifPresent(builder::warnIfHeldFor);
-        return builder;
     }
 
     private static LimiterSetupException noRedis(String name) {

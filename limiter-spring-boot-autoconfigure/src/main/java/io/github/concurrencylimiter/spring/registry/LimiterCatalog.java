@@ -2,6 +2,7 @@ package io.github.concurrencylimiter.spring.registry;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.LimitedExecutor;
+import io.github.concurrencylimiter.LimiterControl;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.settings.LimitedEntry;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -39,7 +39,7 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
 
     /** Adds a limiter from the settings, with the stores that hold its permits if it has {@code scope: cluster}. */
     public void addConfigured(ConcurrencyLimiter limiter, @Nullable ClusterStores cluster) {
-        add(CatalogEntry.of(limiter, settingsOf(limiter.name()), cluster));
+        add(new CatalogEntry(limiter, settingsOf(limiter.name()), cluster));
     }
 
     @Override
@@ -88,7 +88,7 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
     @Override
     public Collection<ConcurrencyLimiter> all() {
         return entries().stream()
-                .map(CatalogEntry::member)
+                .map(CatalogEntry::control)
                 .filter(ConcurrencyLimiter.class::isInstance)
                 .map(ConcurrencyLimiter.class::cast)
                 .toList();
@@ -115,24 +115,19 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
             addBeans();
         }
         return Optional.ofNullable(entries.get(key))
-                .map(CatalogEntry::member)
+                .map(CatalogEntry::control)
                 .filter(type::isInstance)
                 .map(type::cast);
     }
 
     private void addBeans() {
-        addBeans(ConcurrencyLimiter.class, (limiter, declaredBy) -> CatalogEntry.of(limiter, declaredBy, null));
-        addBeans(LimitedExecutor.class, CatalogEntry::of);
-    }
-
-    private <T> void addBeans(Class<T> type, BiFunction<T, String, CatalogEntry> entryOf) {
-        for (String beanName : beans.getBeanNamesForType(type, false, true)) {
-            // A factory method that returned null leaves a placeholder of another type.
-            if (!beans.isCurrentlyInCreation(beanName) && type.isInstance(beans.getBean(beanName))) {
-                CatalogEntry entry = entryOf.apply(beans.getBean(beanName, type), "the bean '" + beanName + "'");
-                // A mock in an application's test has no name.
-                if (StringUtils.hasText(entry.name())) {
-                    add(entry);
+        for (Class<? extends LimiterControl> type : List.of(ConcurrencyLimiter.class, LimitedExecutor.class)) {
+            for (String beanName : beans.getBeanNamesForType(type, false, true)) {
+                // A factory method that returned null leaves a placeholder of another type, and a mock has no name.
+                if (!beans.isCurrentlyInCreation(beanName)
+                        && beans.getBean(beanName) instanceof LimiterControl bean
+                        && StringUtils.hasText(bean.name())) {
+                    add(new CatalogEntry(bean, "the bean '" + beanName + "'", null));
                 }
             }
         }
@@ -140,7 +135,7 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
 
     private void add(CatalogEntry entry) {
         CatalogEntry earlier = entries.putIfAbsent(LimiterNames.canonical(entry.name()), entry);
-        if (earlier != null && !earlier.member().equals(entry.member())) {
+        if (earlier != null && !earlier.control().equals(entry.control())) {
             throw LimiterNames.nameTaken(entry.name(), earlier.declaredBy(), entry.declaredBy());
         }
     }

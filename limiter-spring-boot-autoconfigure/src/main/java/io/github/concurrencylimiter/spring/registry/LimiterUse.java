@@ -23,15 +23,14 @@ public record LimiterUse(ConcurrencyLimiter limiter, Limiter view, UnaryOperator
         if (priority == null) {
             return this;
         }
-        try {
-            return with(view.withPriority(priority));
-        } catch (IllegalStateException unfit) {
+        if (priority != Priority.NORMAL && !limiter.settings().takesPriorities()) {
             throw mistake(
                     "priority",
                     SettingText.format(priority),
                     "has queue-order unfair, which allows no priorities",
                     "Remove the priority, or give the limiter another queue-order.");
         }
+        return with(view.withPriority(priority));
     }
 
     /** With the longest wait that this option gives. Null leaves it to the queue's timeout. */
@@ -53,12 +52,7 @@ public record LimiterUse(ConcurrencyLimiter limiter, Limiter view, UnaryOperator
 
     /** Whether the limiter has a share for each key, or lets keys take turns. */
     public boolean takesKeys() {
-        try {
-            limiter.forKey("");
-            return true;
-        } catch (IllegalStateException unfit) {
-            return false;
-        }
+        return limiter.settings().takesKeys();
     }
 
     /** Stops the start if the limiter has no use for the keys that this option gives. */

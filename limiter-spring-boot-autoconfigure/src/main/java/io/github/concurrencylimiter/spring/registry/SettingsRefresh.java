@@ -2,21 +2,28 @@ package io.github.concurrencylimiter.spring.registry;
 
 import static io.github.concurrencylimiter.spring.settings.LimiterNames.asKey;
 
+import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.diagnostics.Mistakes;
+import io.github.concurrencylimiter.spring.settings.Builders;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
 import io.github.concurrencylimiter.spring.settings.LimiterNames;
 import io.github.concurrencylimiter.spring.settings.SettingOrigins;
 import io.github.concurrencylimiter.spring.settings.SettingText;
 import io.github.concurrencylimiter.spring.settings.SettingsReader;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -47,7 +54,8 @@ public final class SettingsRefresh implements ApplicationListener<EnvironmentCha
     private final LimiterCatalog catalog;
     private final ConcurrencyLimiterProperties atStart;
     private final Map<Id, Entry> started;
-    private final Map<Id, LiveSettings> applied = new HashMap<>();
+    private final Map<Id, LimiterSettings> applied = new HashMap<>();
+    private final Lock oneAtATime = new ReentrantLock();
     private ConcurrencyLimiterProperties latest;
 
     public SettingsRefresh(
@@ -57,50 +65,61 @@ public final class SettingsRefresh implements ApplicationListener<EnvironmentCha
         this.atStart = atStart;
         this.latest = atStart;
         this.started = entriesOf(atStart);
-        started.forEach((id, entry) -> applied.put(id, LiveSettings.of(entry.settings())));
+        started.forEach((id, entry) -> applied.put(id, Builders.settingsOf(entry.settings())));
     }
 
     /** It does not go by the event's keys, since a placeholder may refer to any key. */
     @Override
-    public synchronized void onApplicationEvent(EnvironmentChangeEvent event) {
+    public void onApplicationEvent(EnvironmentChangeEvent event) {
+        oneAtATime.lock();
         try {
             var next = SettingsReader.read(beans, new SettingOrigins(ConcurrencyLimiterProperties.class));
             if (!next.equals(latest)) {
                 Map<Id, Entry> wanted = entriesOf(next);
-                check(wanted);
-                apply(wanted);
+                checkedChanges(wanted).forEach(Runnable::run);
                 nameWhatNeedsARestart(next, wanted);
                 latest = next;
             }
         } catch (LimiterSetupException mistake) {
             LOG.error("The refresh has a mistake, so it changed no limiter. " + mistake.getMessage());
+        } finally {
+            oneAtATime.unlock();
         }
     }
 
-    private void check(Map<Id, Entry> wanted) {
+    /** The new values fit the new settings around them, but a limiter goes on with those that it started with. */
+    private List<Runnable> checkedChanges(Map<Id, Entry> wanted) {
         Mistakes mistakes = new Mistakes();
-        started.forEach((id, old) -> {
-            Entry entry = wanted.get(id);
-            if (entry != null && old.settings() instanceof Instance running) {
-                LiveSettings.of(entry.settings()).checkAgainst(running, old.key(), mistakes);
-            }
-        });
-        mistakes.throwIfAny();
-    }
-
-    private void apply(Map<Id, Entry> wanted) {
+        List<Runnable> changes = new ArrayList<>();
         for (CatalogEntry running : catalog.entries()) {
             Id id = new Id(running.isExecutor(), running.name());
             Entry entry = wanted.get(id);
-            LiveSettings earlier = applied.get(id);
+            LimiterSettings earlier = applied.get(id);
             if (entry != null && earlier != null) {
-                LiveSettings live = LiveSettings.of(entry.settings());
-                String changes = live.applyTo(running, earlier);
-                applied.put(id, live);
-                if (!changes.isEmpty()) {
-                    LOG.info((id.executor() ? "Executor '" : "Limiter '") + running.name() + "' refreshed: " + changes);
+                Map<LiveSetting<?>, Object> values =
+                        LiveSetting.differences(earlier, Builders.settingsOf(entry.settings()));
+                try {
+                    LimiterSettings later = LiveSetting.with(earlier, values);
+                    changes.add(() -> apply(running, values));
+                    changes.add(() -> applied.put(id, later));
+                } catch (IllegalArgumentException refusal) {
+                    mistakes.add(
+                            entry.key() + " keeps the settings that need a restart, and with those, "
+                                    + Builders.reword(refusal, setting -> setting) + ".",
+                            "Change that value, or restart the application.");
                 }
             }
+        }
+        mistakes.throwIfAny();
+        return changes;
+    }
+
+    private static void apply(CatalogEntry running, Map<LiveSetting<?>, Object> values) {
+        if (!values.isEmpty()) {
+            running.control().update(settings -> LiveSetting.with(settings, values));
+            StringJoiner line = new StringJoiner(", ", running.subject() + " refreshed: ", "");
+            values.forEach((setting, value) -> line.add(setting.key() + "=" + SettingText.format(value)));
+            LOG.info(line.toString());
         }
     }
 
@@ -113,7 +132,7 @@ public final class SettingsRefresh implements ApplicationListener<EnvironmentCha
             if (entry == null) {
                 keys.add(old.key());
             } else {
-                differences(old.key() + ".", old.settings(), entry.settings(), LiveSettings.NAMES)
+                differences(old.key() + ".", old.settings(), entry.settings(), liveKeys(id, entry))
                         .forEach(keys::add);
             }
         });
@@ -125,6 +144,16 @@ public final class SettingsRefresh implements ApplicationListener<EnvironmentCha
         if (!keys.isEmpty()) {
             LOG.warn("These settings have changed, but need a restart: " + String.join(", ", keys));
         }
+    }
+
+    /** A setting that a limiter lacks, before or after, takes a restart to come or go. */
+    private Set<String> liveKeys(Id id, Entry entry) {
+        List<LimiterSettings> both =
+                List.of(Objects.requireNonNull(applied.get(id)), Builders.settingsOf(entry.settings()));
+        return LiveSetting.ALL.stream()
+                .filter(setting -> both.stream().map(setting.getter()).allMatch(Objects::nonNull))
+                .map(LiveSetting::key)
+                .collect(Collectors.toSet());
     }
 
     private static Map<Id, Entry> entriesOf(ConcurrencyLimiterProperties properties) {

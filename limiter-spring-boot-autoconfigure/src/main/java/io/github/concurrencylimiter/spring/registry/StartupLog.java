@@ -40,7 +40,7 @@ public final class StartupLog implements SmartInitializingSingleton {
     }
 
     private String describe(CatalogEntry entry) {
-        LimiterStats stats = entry.stats().get();
+        LimiterStats stats = entry.control().stats();
         Instance instance = properties.instances().get(entry.name());
         Executor executor = properties.executors().get(entry.name());
         String source = instance == null && executor == null ? " (" + entry.declaredBy() + ")" : "";
@@ -59,7 +59,7 @@ public final class StartupLog implements SmartInitializingSingleton {
         } else if (executor != null) {
             settings.putAll(SettingText.settingsOf(executor));
         }
-        String subject = (entry.isExecutor() ? "Executor '" : "Limiter '") + entry.name() + "'" + source + ": ";
+        String subject = entry.subject() + source + ": ";
         return settings.entrySet().stream()
                 .filter(setting -> !SWITCHED_OFF.contains(setting.getValue()))
                 .map(setting -> setting.getKey() + "=" + SettingText.format(setting.getValue()))

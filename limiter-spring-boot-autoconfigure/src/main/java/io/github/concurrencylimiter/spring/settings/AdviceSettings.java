@@ -10,15 +10,12 @@ public record AdviceSettings(boolean enabled, @Nullable Integer aspectOrder, Lis
 
     /** Reads them once placeholder configurers have run, and leaves them as a bean for a later comparison. */
     public static AdviceSettings of(ConfigurableListableBeanFactory beans) {
-        SettingGroup root = SettingsReader.preview(beans, "enabled", "aspect", "pointcuts");
-        List<Pointcut> pointcuts = root.group("pointcuts").items().stream()
-                .takeWhile(entry -> entry.has("expression") && entry.has("limiter"))
-                .map(entry -> SettingGroup.bind(entry.values(), Pointcut.class))
+        ConcurrencyLimiterProperties read = SettingsReader.preview(BootBinding.sources(beans))
+                .bind(ConcurrencyLimiterProperties.PREFIX, ConcurrencyLimiterProperties.class);
+        List<Pointcut> complete = read.pointcuts().stream()
+                .takeWhile(entry -> entry.expression() != null && entry.limiter() != null)
                 .toList();
-        AdviceSettings settings = new AdviceSettings(
-                (Boolean) root.group("enabled").value().orElse(true),
-                (Integer) root.group("aspect-order").value().orElse(null),
-                pointcuts);
+        AdviceSettings settings = new AdviceSettings(read.enabled(), read.aspectOrder(), complete);
         beans.registerSingleton("concurrencyLimiterAdviceSettings", settings);
         return settings;
     }

@@ -3,6 +3,8 @@ package io.github.concurrencylimiter.spring.settings;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.QueueOrder;
 import io.github.concurrencylimiter.SaturationPolicy;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -43,7 +45,11 @@ public record ConcurrencyLimiterProperties(
         @DefaultValue List<Client> clients,
         @DefaultValue Redis redis) {
 
-    static final String PREFIX = "concurrency-limiter";
+    public static final String PREFIX = "concurrency-limiter";
+
+    /** Marks a setting that every entry of its list must have. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Required {}
 
     /**
      * One limiter. Null stands for a setting that was left out.
@@ -106,7 +112,7 @@ public record ConcurrencyLimiterProperties(
      * @param warnIfHeldFor How long a task may run before a warning is logged. Turns tracking on.
      */
     public record Executor(
-            int maxConcurrent,
+            @Nullable Integer maxConcurrent,
             @DefaultValue("0") int queueSize,
             @DefaultValue("abort") SaturationPolicy saturationPolicy,
             @Nullable Duration blockTimeout,
@@ -121,7 +127,9 @@ public record ConcurrencyLimiterProperties(
      * @param priority Priority of the calls. By default they inherit it.
      */
     public record Pointcut(
-            String expression, String limiter, @Nullable Priority priority) implements LimitedEntry {}
+            @Required String expression,
+            @Required String limiter,
+            @Nullable Priority priority) implements LimitedEntry {}
 
     /**
      * The HTTP edge.
@@ -147,9 +155,9 @@ public record ConcurrencyLimiterProperties(
      * @param maxWait How long a request may wait, if that is less than the limiter's queue-timeout; 0 never waits.
      */
     public record Route(
-            String path,
+            @Required String path,
             @DefaultValue List<String> methods,
-            String limiter,
+            @Required String limiter,
             @Nullable Priority priority,
             @Nullable String key,
             @Nullable Duration maxWait)
@@ -164,10 +172,11 @@ public record ConcurrencyLimiterProperties(
      * @param priority Priority of the calls. By default they inherit it.
      */
     public record Client(
-            String url,
-            String limiter,
+            @Required String url,
+            @Required String limiter,
             @DefaultValue("false") boolean perHost,
-            @Nullable Priority priority) implements LimitedEntry {
+            @Nullable Priority priority)
+            implements LimitedEntry {
 
         /** Leaves out the URL, which may hold a password. */
         @Override

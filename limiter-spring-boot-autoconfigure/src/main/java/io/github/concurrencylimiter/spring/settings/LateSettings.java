@@ -6,9 +6,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 
-/** Warns of a setting that decides about proxies, but got its value only while the beans were being made. */
+/** Refuses a setting that decides about proxies, but got its value only while the beans were being made. */
 public record LateSettings(
-        ObjectProvider<AdviceSettings> applied, ConcurrencyLimiterProperties properties, StartupMistakes warnings)
+        ObjectProvider<AdviceSettings> applied, ConcurrencyLimiterProperties properties, StartupMistakes mistakes)
         implements SmartInitializingSingleton {
 
     @Override
@@ -22,7 +22,7 @@ public record LateSettings(
 
     private void compare(String setting, @Nullable Object early, @Nullable Object late) {
         if (!Objects.equals(early, late)) {
-            warnings.refuseIfStrict(
+            mistakes.refuse(
                     "concurrency-limiter." + setting + " got its value too late to apply to methods.",
                     "Set it in a source that exists before beans are made, such as a file or a variable.");
         }

@@ -16,13 +16,8 @@ record Property(List<String> words, boolean variable, String text, int rank, Ori
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^:}$]+)");
 
-    /** The keys that the placeholders in its text refer to. */
-    List<String> placeholders() {
+    /** The keys that the placeholders in a text refer to. */
+    static List<String> placeholdersIn(String text) {
         return PLACEHOLDER.matcher(text).results().map(name -> name.group(1)).toList();
-    }
-
-    /** The subject of a message's sentence: a key, and where this property was written. */
-    String at(String key) {
-        return SettingSchema.full(key) + " (" + origin + ")";
     }
 }

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -22,37 +24,30 @@ import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
-import org.springframework.core.env.PropertySources;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
 /**
- * Finds our properties in every source. Boot's binder cannot do this job: it drops characters from names, takes two
- * spellings of a name for two entries, and passes over unknown variables and system properties.
+ * Finds our properties as they were written. Boot's view of them drops characters from names, takes two spellings of a
+ * name for two entries, and passes over unknown variables and system properties.
  */
 final class PropertyFinder {
 
     private static final Pattern WORD = Pattern.compile("\\[([^]]*)]|[^.\\[]+");
 
-    private final List<ConfigurationPropertySource> sources = new ArrayList<>();
+    private PropertyFinder() {}
 
-    PropertyFinder(PropertySources all) {
-        addSources(ConfigurationPropertySources.from(all));
-    }
-
-    private void addSources(Iterable<ConfigurationPropertySource> found) {
-        for (ConfigurationPropertySource source : found) {
-            if (source.getUnderlyingSource() instanceof CompositePropertySource composite) {
-                addSources(ConfigurationPropertySources.from(composite.getPropertySources()));
-            } else {
-                sources.add(source);
-            }
-        }
+    /** The sources, the overriding ones first, with each composite one taken apart. */
+    static Stream<ConfigurationPropertySource> flatten(Iterable<PropertySource<?>> sources) {
+        return StreamSupport.stream(ConfigurationPropertySources.from(sources).spliterator(), false)
+                .flatMap(source -> source.getUnderlyingSource() instanceof CompositePropertySource composite
+                        ? flatten(composite.getPropertySources())
+                        : Stream.of(source));
     }
 
     /** Our properties in the sources that can list theirs, the overriding ones first. */
-    List<Property> listed() {
+    static List<Property> listedIn(List<ConfigurationPropertySource> sources) {
         List<Property> found = new ArrayList<>();
         for (int rank = 0; rank < sources.size(); rank++) {
             if (sources.get(rank) instanceof IterableConfigurationPropertySource source
@@ -64,22 +59,6 @@ final class PropertyFinder {
                 }
                 if (underlying instanceof SystemEnvironmentPropertySource) {
                     addVariables(source, rank, found);
-                }
-            }
-        }
-        return found;
-    }
-
-    /** These keys in the sources that can only be asked, such as JNDI. */
-    List<Property> askedFor(Collection<String> keys) {
-        List<Property> found = new ArrayList<>();
-        for (int rank = 0; rank < sources.size(); rank++) {
-            if (!(sources.get(rank) instanceof IterableConfigurationPropertySource)
-                    && sources.get(rank).getUnderlyingSource() instanceof PropertySource<?> source) {
-                for (String key : keys) {
-                    if (source.containsProperty(PREFIX + "." + key)) {
-                        found.add(dotted(source, PREFIX + "." + key, rank));
-                    }
                 }
             }
         }

@@ -7,14 +7,13 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.core.convert.TypeDescriptor;
 import org.springframework.util.ReflectionUtils;
 
 /** Which settings exist, read off the records of {@link ConcurrencyLimiterProperties}. */
 final class SettingSchema {
-
-    static final TypeDescriptor ROOT = TypeDescriptor.valueOf(ConcurrencyLimiterProperties.class);
 
     private static final Map<Class<?>, Map<String, TypeDescriptor>> SETTINGS = new ConcurrentHashMap<>();
 
@@ -34,6 +33,12 @@ final class SettingSchema {
         return settings;
     }
 
+    /** Makes a record of these values, which are keyed as in YAML. */
+    static <T> T create(Class<T> type, Map<String, Object> values) {
+        Object[] arguments = settingsOf(type).keySet().stream().map(values::get).toArray();
+        return BeanUtils.instantiateClass(BeanUtils.getResolvableConstructor(type), arguments);
+    }
+
     static boolean isAmong(String word, Collection<String> settings) {
         return settings.stream().map(LimiterNames::uniform).anyMatch(LimiterNames.uniform(word)::equals);
     }
@@ -49,13 +54,13 @@ final class SettingSchema {
         return type.getType().isRecord() || type.isMap() || (type.isCollection() && isGroup(entryOf(type)));
     }
 
-    /** The key of a setting in a group. Keys leave out the prefix, so the root's is empty. */
-    static String join(String group, String setting) {
-        return group.isEmpty() ? setting : group + "." + setting;
+    /** The key of a map's entry. Boot's binder keeps the characters of any but a plain name only in brackets. */
+    static String entryKey(String map, String name) {
+        return map + (name.matches("[a-z0-9][a-z0-9-]*") ? "." + name : "[" + name + "]");
     }
 
-    /** A key with its prefix, as messages show it. */
-    static String full(String key) {
-        return ConcurrencyLimiterProperties.PREFIX + (key.isEmpty() ? "" : "." + key);
+    /** A key as YAML spells it, where only a name with a dot has brackets. */
+    static String shown(String key) {
+        return key.replaceFirst("(?<=\\.instances|\\.executors)(?:\\[([^.\\]]+)]|(?=\\[))", ".$1");
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.regex.Pattern;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.convert.ApplicationConversionService;
@@ -25,13 +25,28 @@ public final class SettingText {
     private static final List<ChronoUnit> UNITS =
             List.of(ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS, ChronoUnit.MILLIS);
     private static final int LONGEST_QUOTE = 80;
-    private static final Pattern WRAPPED = Pattern.compile("(?sU)^\\s*([\"']?)\\s*(.*?)\\s*\\1\\s*$");
 
     private SettingText() {}
 
     /** Drops the blanks and quotes that a properties file or an env file leaves around a value. */
     public static String clean(String text) {
-        return WRAPPED.matcher(text).replaceFirst("$2");
+        String bare = strip(text);
+        boolean quoted = bare.length() > 1 && "\"'".indexOf(bare.charAt(0)) >= 0 && bare.endsWith(bare.substring(0, 1));
+        return quoted ? strip(bare.substring(1, bare.length() - 1)) : bare;
+    }
+
+    /** Unlike {@link String#strip}, it knows the no-break spaces of text that was copied from a page. */
+    private static String strip(String text) {
+        IntPredicate blank = at -> Character.isWhitespace(text.charAt(at)) || Character.isSpaceChar(text.charAt(at));
+        int start = 0;
+        int end = text.length();
+        while (start < end && blank.test(start)) {
+            start++;
+        }
+        while (start < end && blank.test(end - 1)) {
+            end--;
+        }
+        return text.substring(start, end);
     }
 
     /**
@@ -43,13 +58,18 @@ public final class SettingText {
         try {
             Object value = ApplicationConversionService.getSharedInstance()
                     .convert(text, TypeDescriptor.valueOf(String.class), type);
-            if (value != null) {
+            if (value != null && !isSeveralNumbers(text)) {
                 return value;
             }
-            throw new IllegalArgumentException(mismatch(text, type));
+            throw new IllegalArgumentException(mismatch(text, type.getType()));
         } catch (ConversionException e) {
-            throw new IllegalArgumentException(mismatch(text, type), e);
+            throw new IllegalArgumentException(mismatch(text, type.getType()), e);
         }
+    }
+
+    /** Spring would read {@code 1 2} as 12. */
+    static boolean isSeveralNumbers(String text) {
+        return text.strip().matches("[+-]?\\d+\\s[\\d\\s]*");
     }
 
     /** A value as YAML would have it, such as {@code 10s} or {@code newest-first}. */
@@ -92,9 +112,8 @@ public final class SettingText {
     }
 
     /** Why a text is not of a type, going on from the setting's name. */
-    public static String mismatch(String text, TypeDescriptor type) {
-        return "must be " + expected(ClassUtils.resolvePrimitiveIfNecessary(type.getType())) + ", but is "
-                + quote(text);
+    static String mismatch(String text, Class<?> type) {
+        return "must be " + expected(ClassUtils.resolvePrimitiveIfNecessary(type)) + ", but is " + quote(text);
     }
 
     private static String expected(Class<?> type) {

@@ -1,43 +1,29 @@
 package io.github.concurrencylimiter.spring.settings;
 
-import static io.github.concurrencylimiter.spring.settings.LimiterNames.uniform;
+import static io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.PREFIX;
+import static io.github.concurrencylimiter.spring.settings.SettingSchema.entryKey;
 
-import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
-import io.github.concurrencylimiter.spring.diagnostics.Mistakes;
-import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Executor;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Scope;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import org.springframework.beans.factory.ListableBeanFactory;
+import java.util.Map;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.convert.ConversionService;
 import org.springframework.core.env.PropertySources;
 
 /**
- * From property sources to checked settings, in four steps. {@link PropertyFinder} finds our properties, and {@link
- * SettingResolver} works out which setting each one names. {@link SettingValues} converts those that are in force, and
- * {@link SettingRules} checks that they fit together.
- *
- * <p>The names of executors and the {@link AdviceSettings} are needed before any bean may be made. A preview of those
- * passes over mistakes, which the whole reading then reports together.
+ * From property sources to checked settings. {@link PropertyFinder} finds our properties, {@link SettingResolver} merges
+ * their spellings, {@link SettingBinder} binds them, and {@link EntryRules} completes each limiter and executor.
  */
 public final class SettingsReader {
 
-    private final Mistakes mistakes = new Mistakes();
-    private final SettingResolver resolver = new SettingResolver();
-    private final List<Setting> settings = new ArrayList<>();
-    private final PropertySources sources;
+    private static final String INSTANCES = PREFIX + ".instances";
+    private static final String EXECUTORS = PREFIX + ".executors";
 
-    private SettingsReader(PropertySources sources, Predicate<Property> wanted) {
-        this.sources = sources;
-        PropertyFinder finder = new PropertyFinder(sources);
-        settings.addAll(resolver.resolve(finder.listed(), wanted, mistakes));
-        List<String> knownKeys = resolver.keysUnder("", SettingSchema.ROOT).toList();
-        settings.addAll(resolver.resolve(finder.askedFor(knownKeys), wanted, mistakes));
-    }
+    private SettingsReader() {}
 
     /**
      * Reads every setting, from the sources and with the converters that any {@code @ConfigurationProperties} has. The
@@ -46,44 +32,51 @@ public final class SettingsReader {
      * @throws LimiterSetupException if a setting is unknown, invalid, missing or would do nothing
      */
     public static ConcurrencyLimiterProperties read(ConfigurableListableBeanFactory beans, SettingOrigins origins) {
-        SettingsReader reader = new SettingsReader(BootBinding.sources(beans), property -> true);
-        SettingValues values = reader.values(BootBinding.converters(beans));
-        SettingGroup root = new SettingGroup("", values.inForce(reader.settings));
-        // A misspelt or invalid setting would otherwise be reported as missing too.
-        reader.mistakes.throwIfAny();
-        ConcurrencyLimiterProperties read = new SettingRules(root, reader.mistakes)
-                .toProperties(reader.resolver.namesUnder("instances"), reader.resolver.namesUnder("executors"));
-        if (read.instances().values().stream().anyMatch(instance -> instance.scope() == Scope.CLUSTER)) {
-            values.onlyWithRedis.throwIfAny();
+        var binder = new SettingBinder(BootBinding.sources(beans), property -> true, BootBinding.converters(beans));
+        SettingResolver written = binder.resolver;
+        ConcurrencyLimiterProperties root = binder.bind(PREFIX, ConcurrencyLimiterProperties.class);
+        new EntryRules(binder, binder.mistakes, EntryRules.DEFAULTS, root.defaults())
+                .judge(() -> Builders.limiter("defaults", root.defaults()));
+        Map<String, Instance> instances = new LinkedHashMap<>();
+        for (String name : written.namesUnder(INSTANCES).all()) {
+            instances.put(
+                    name,
+                    rules(binder, entryKey(INSTANCES, name), Instance.class).instance(root.defaults()));
         }
-        // The application's own StartupMistakes cannot be made until these settings are read.
-        StartupMistakes warnings = new StartupMistakes(read.strict());
-        reader.resolver.warnings.forEach(mistake -> warnings.refuseIfStrict(mistake.description(), mistake.action()));
-        warnings.start();
-        for (Setting setting : root.inForce().values()) {
-            Property property = setting.property();
-            origins.add(SettingSchema.full(setting.key()), property.text(), property.origin());
+        Map<String, Executor> executors = new LinkedHashMap<>();
+        for (String name : written.namesUnder(EXECUTORS).all()) {
+            executors.put(
+                    name,
+                    rules(binder, entryKey(EXECUTORS, name), Executor.class).executor());
+            String instance = written.namesUnder(INSTANCES).spellingOf(name, false);
+            if (instances.containsKey(instance)) {
+                String first = written.subject(entryKey(INSTANCES, instance));
+                binder.mistakes.add(LimiterNames.nameTaken(name, first, written.subject(entryKey(EXECUTORS, name))));
+            }
         }
-        return read;
+        binder.mistakes.throwIfAny();
+        if (instances.values().stream().anyMatch(instance -> instance.scope() == Scope.CLUSTER)) {
+            binder.onlyWithRedis.throwIfAny();
+        }
+        binder.omissions.throwIfAny();
+        written.inForce.forEach((key, each) -> origins.add(SettingSchema.shown(key), each.text(), each.origin()));
+        Map<String, Object> all = SettingText.settingsOf(root);
+        all.put("instances", Collections.unmodifiableMap(instances));
+        all.put("executors", Collections.unmodifiableMap(executors));
+        return SettingSchema.create(ConcurrencyLimiterProperties.class, all);
     }
 
-    /** The names under {@code executors}. It looks at no value. */
+    /** The names under {@code executors}. */
     public static Collection<String> executorNames(PropertySources sources) {
-        SettingsReader reader = new SettingsReader(sources, under("executors"));
-        return reader.resolver.namesUnder("executors").all();
+        return preview(sources).resolver.namesUnder(EXECUTORS).all();
     }
 
-    /** The valid settings whose keys start with one of these words. */
-    static SettingGroup preview(ListableBeanFactory beans, String... words) {
-        SettingsReader reader = new SettingsReader(BootBinding.sources(beans), under(words));
-        return new SettingGroup("", reader.values(List.of()).inForce(reader.settings));
+    /** For what is needed before any bean may be made. The whole reading reports the mistakes later, all together. */
+    static SettingBinder preview(PropertySources sources) {
+        return new SettingBinder(sources, property -> property.words().indexOf("instances") != 0, List.of());
     }
 
-    private static Predicate<Property> under(String... words) {
-        return property -> Stream.of(words).anyMatch(uniform(String.join("", property.words()))::startsWith);
-    }
-
-    private SettingValues values(List<ConversionService> converters) {
-        return new SettingValues(BootBinding.placeholders(sources), converters, mistakes);
+    private static EntryRules rules(SettingBinder binder, String key, Class<? extends Record> type) {
+        return new EntryRules(binder, binder.omissions, key, binder.bind(key, type));
     }
 }

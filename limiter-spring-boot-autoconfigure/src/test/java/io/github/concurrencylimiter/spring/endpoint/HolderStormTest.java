@@ -114,8 +114,9 @@ class HolderStormTest {
 
         private String end(boolean fails) {
             catalog.entries()
-                    .forEach(entry ->
-                            entry.holders().get().forEach(holder -> seen.add(entry.name() + " " + holder.origin())));
+                    .forEach(entry -> entry.control()
+                            .holders()
+                            .forEach(holder -> seen.add(entry.name() + " " + holder.origin())));
             if (fails) {
                 throw new IllegalStateException("The work failed");
             }

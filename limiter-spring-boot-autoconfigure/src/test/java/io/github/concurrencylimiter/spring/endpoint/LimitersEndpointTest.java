@@ -159,17 +159,17 @@ class LimitersEndpointTest {
                     () -> assertThat(app.report("mail").get("running").asInt()).isZero());
         }
 
-        @ParameterizedTest(name = "{1}")
+        @ParameterizedTest(name = "{0} {1}")
         @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
                 search | ``                                            | The request changes nothing
                 search | {}                                            | The request changes nothing
                 search | {"maxConcurrent": null}                       | The request changes nothing
                 search | {"queueSize": 1, "maxConcurent": 5}           | Did you mean 'maxConcurrent'?
                 search | {"queueSize": 1, "name": "mail"}              | 'name' cannot be changed
-                search | {"maxConcurrent": 5, "queueSize": -1}         | queueSize must be 0 or more, but is -1
+                search | {"maxConcurrent": 5, "queueSize": -1}         | queueSize must be at least 0, but is -1
                 search | {"maxConcurrent": 5.5}                        | maxConcurrent must be a whole number
                 search | {"maxConcurrent": 5, "queueTimeout": "soon"}  | queueTimeout must be a whole number with a unit
-                search | {"queueSize": 1, "maxConcurrent": 1}          | maxConcurrent must be at least 2, but is 1
+                search | {"queueSize": 1, "maxConcurrent": 1}          | maxConcurrent must be at least minConcurrent (2), but is 1
                 mail   | {"maxConcurrent": 5, "queueTimeout": "1s"}    | 'mail' is an executor, which has no queueTimeout
                 mail   | {"maxConcurrent": 5, "observeOnly": true}     | 'mail' is an executor, which has no observeOnly
                 search | {"trackHolders": true, "observeOnly": "soon"} | observeOnly must be true or false
@@ -185,6 +185,14 @@ class LimitersEndpointTest {
             assertThat(answer.statusCode()).isEqualTo(400);
             assertThat(json(answer.body()).get("error").asString()).contains(cause);
             assertThat(app.reports()).isEqualTo(before);
+        }
+
+        @Test
+        void numberWithBlanksInsideGets400() {
+            HttpResponse<String> answer = app.change("search", "{\"maxConcurrent\": \"1" + " ".repeat(50_000) + "2\"}");
+
+            assertThat(answer.statusCode()).isEqualTo(400);
+            assertThat(answer.body()).contains("must be a whole number").hasSizeLessThan(200);
         }
 
         @Test

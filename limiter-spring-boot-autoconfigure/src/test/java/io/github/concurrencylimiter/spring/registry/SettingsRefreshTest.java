@@ -63,7 +63,7 @@ class SettingsRefreshTest {
         refresh("instances: { a: { max-concurrent: 2, queue-size: 3, queue-timeout: 4s, observe-only: true } }");
         assertSettings("a", 2, 3, Duration.ofSeconds(4), true);
         assertThat(log)
-                .contains("Limiter 'a' refreshed: observe-only=true, max-concurrent=2, queue-timeout=4s, queue-size=3");
+                .contains("Limiter 'a' refreshed: max-concurrent=2, queue-timeout=4s, queue-size=3, observe-only=true");
 
         refresh("instances: { a: { max-concurrent: 1 } }");
         assertSettings("a", 1, atStart.queueSize(), atStart.queueTimeout(), atStart.observeOnly());
@@ -101,10 +101,10 @@ class SettingsRefreshTest {
     @ParameterizedTest(name = "{1}")
     @CsvSource(delimiter = '|', textBlock = """
             queue-size: 1                     | max-concurent: 5                      | is not a setting
-            queue-size: 1                     | max-concurrent: -5                    | must be 0 or more
-            reserved-for-high: 4              | max-concurrent: 4                     | started need at least 5
-            adaptive: true, min-concurrent: 4 | max-concurrent: 3                     | started need at least 4
-            adaptive: true                    | max-concurrent: 8, observe-only: true | started as adaptive
+            queue-size: 1                     | max-concurrent: -5                    | must be at least 0
+            reserved-for-high: 4              | max-concurrent: 4                     | above the reserves (4 together)
+            adaptive: true, min-concurrent: 4 | max-concurrent: 3                     | at least min-concurrent (4)
+            adaptive: true                    | max-concurrent: 8, observe-only: true | but adaptive is true
             """)
     void mistakeChangesNothingUntilItIsMended(String before, String after, String why, CapturedOutput log)
             throws IOException {

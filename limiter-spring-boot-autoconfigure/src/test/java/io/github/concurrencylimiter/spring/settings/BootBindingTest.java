@@ -102,15 +102,15 @@ class BootBindingTest {
     }
 
     @Test
-    void settingThatComesTooLateIsAWarning() {
-        ApplicationContextRunner strict = with("strict: true");
+    void settingThatComesTooLateStopsEvenALenientStart() {
+        ApplicationContextRunner lenient = with("strict: false");
 
-        withDynamic(strict, "concurrency-limiter.enabled", "false")
+        withDynamic(lenient, "concurrency-limiter.enabled", "false")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .rootCause()
                         .hasMessageContaining("enabled got its value too late"));
-        withDynamic(strict, "concurrency-limiter.executors.mail.max-concurrent", "1")
+        withDynamic(lenient, "concurrency-limiter.executors.mail.max-concurrent", "1")
                 .run(context -> assertThat(context)
                         .getFailure()
                         .rootCause()

@@ -8,11 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.boot.test.system.CapturedOutput;
-import org.springframework.boot.test.system.OutputCaptureExtension;
 
 class MistakesTest {
 
@@ -36,10 +33,14 @@ class MistakesTest {
             web: {routes: [/a]}                     | web.routes[0] is a group of settings | web.routes[0].path
             defaults: {queue-size: [1, 2]}          | defaults.queue-size takes one value | check the indentation
             defaults: {maxConcurrent: many}         | defaults.max-concurrent must be a whole number up to 2147483647, but is 'many' | Correct the value
+            defaults: {queue-size: 1 2}             | defaults.queue-size must be a whole number up to 2147483647, but is '1 2' | Correct the value
+            defaults: {outage-max-concurrent: -1}   | defaults.outage-max-concurrent must be 0 or more | Correct the value
+            instances: {aB: {max-concurrent: -1}}   | instances.aB.max-concurrent must be at least 0 | Change concurrency-limiter.instances.aB.max-concurrent
+            instances: {'[a.b]': {queue-size: 1}}   | instances.[a.b] has no max-concurrent | Set concurrency-limiter.instances.[a.b].max-concurrent
             defaults: {queue-size: 1.5}             | defaults.queue-size must be a whole number up to 2147483647, but is '1.5' | Correct the value
             defaults: {queue-size: 3000000000}      | defaults.queue-size must be a whole number up to 2147483647, but is '3000000000' | Correct the value
-            defaults: {queue-size: -1}              | defaults.queue-size must be 0 or more, but is -1 | Correct the value
-            defaults: {max-concurrent-per-key: 0}   | defaults.max-concurrent-per-key must be above 0, but is 0 | Correct the value
+            defaults: {queue-size: -1}              | defaults.queue-size must be at least 0, but is -1 | Change concurrency-limiter.defaults.queue-size.
+            defaults: {max-concurrent-per-key: 0}   | defaults.max-concurrent-per-key must be at least 1, but is 0 | Change concurrency-limiter.defaults.max-concurrent-per-key.
             defaults: {queue-timeout: 10 seconds}   | defaults.queue-timeout must be a whole number with a unit, such as 500ms | Correct the value
             defaults: {queue-timeout: -5s}          | defaults.queue-timeout must be 0 or more, but is -5s | Correct the value
             defaults: {queue-order: lifo}           | defaults.queue-order must be one of fair, unfair, newest-first, round-robin, but is 'lifo' | Correct the value
@@ -57,34 +58,34 @@ class MistakesTest {
             instances: {a: {max-concurrent: 1, outage-max-concurrent: 1}} | instances.a.outage-max-concurrent does nothing without scope: cluster | instances.a.scope: cluster
             instances: {a: {max-concurrent: 1, queue-size: 1, queue-size-per-key: 1}} | instances.a.queue-size-per-key does nothing without max-concurrent-per-key | or remove queue-size-per-key
             instances: {a: {max-concurrent: 1, max-concurrent-per-key: 1, queue-size-per-key: 1}} | instances.a.queue-size-per-key does nothing without queue-size | instances.a.queue-size,
-            instances: {a: {max-concurrent: 1, adaptive: true, min-concurrent: 2}} | instances.a.max-concurrent is 1, below the adaptive limit's min-concurrent of 2 | Raise
-            instances: {a: {max-concurrent: 0, adaptive: true}}     | instances.a.max-concurrent is 0, below the adaptive limit's min-concurrent of 1 | set adaptive to false
-            instances: {a: {max-concurrent: 1, adaptive: true, scope: cluster}} | instances.a.adaptive is true and concurrency-limiter.instances.a.scope is cluster | instances.a.scope to local
-            {defaults: {scope: cluster}, instances: {a: {max-concurrent: 1, adaptive: true}}} | instances.a.adaptive is true and concurrency-limiter.defaults.scope is cluster | instances.a.scope to local
+            instances: {a: {max-concurrent: 1, adaptive: true, min-concurrent: 2}} | instances.a.max-concurrent must be at least concurrency-limiter.instances.a.min-concurrent, but is 1 | a.max-concurrent or concurrency-limiter.instances.a.min-concurrent
+            instances: {a: {max-concurrent: 0, adaptive: true}}     | instances.a.max-concurrent must be at least concurrency-limiter.instances.a.min-concurrent, but is 0 | Change concurrency-limiter.instances.a.max-concurrent
+            instances: {a: {max-concurrent: 1, adaptive: true, scope: cluster}} | instances.a.adaptive is true, but concurrency-limiter.instances.a.scope is cluster | or concurrency-limiter.instances.a.scope.
+            {defaults: {scope: cluster}, instances: {a: {max-concurrent: 1, adaptive: true}}} | instances.a.adaptive is true, but concurrency-limiter.defaults.scope is cluster | or concurrency-limiter.instances.a.scope.
             {defaults: {max-concurrent: 1}, executors: {a: {queue-size: 1}}} | executors.a has no max-concurrent | Executors inherit nothing
             executors: {a: {max-concurrent: 1, block-timeout: 1s}}  | executors.a.block-timeout does nothing without saturation-policy: block | or remove block-timeout
             executors: {a: {max-concurrent: 1, block-timeout: 1s, saturation-policy: discard}} | executors.a.block-timeout does nothing without | or remove block-timeout
             {instances: {a-b: {max-concurrent: 1}}, executors: {aB: {max-concurrent: 1}}} | instances.a-b and concurrency-limiter.executors.aB | share one space of names
             instances: {a: {max-concurrent: 1, queue-order: round-robin}} | instances.a.queue-order does nothing without queue-size | or remove queue-order
             instances: {a: {max-concurrent: 1, key-share: '1'}}     | instances.a.key-share does nothing without max-concurrent-per-key | or remove key-share
-            instances: {a: {max-concurrent: 1, observe-only: true, adaptive: true}} | instances.a.observe-only is true and concurrency-limiter.instances.a.adaptive is true | instances.a.adaptive to false
-            {defaults: {observe-only: true}, instances: {a: {max-concurrent: 1, scope: cluster}}} | defaults.observe-only is true and concurrency-limiter.instances.a.scope is cluster | instances.a.observe-only to false
-            instances: {a: {max-concurrent: 3, reserved-for-high: 1, reserved-for-normal: 2}} | instances.a.reserved-for-high is 1. Together the reserves must be below max-concurrent, which is 3 | raise its max-concurrent
-            instances: {a: {max-concurrent: 3, reserved-for-high: 2147483647, reserved-for-normal: 2}} | instances.a.reserved-for-high is 2147483647. Together | Lower the reserves
-            instances: {a: {max-concurrent: 9, adaptive: true, reserved-for-normal: 1}} | instances.a.reserved-for-normal is 1. Together the reserves must be below min-concurrent, which is 1 | raise its min-concurrent
-            instances: {a: {max-concurrent: 9, scope: cluster, reserved-for-high: 1}} | instances.a.reserved-for-high is 1 and concurrency-limiter.instances.a.scope is cluster | reserved-for-high to 0
-            instances: {a: {max-concurrent: 9, queue-size: 1, queue-order: unfair, reserved-for-normal: 1}} | instances.a.reserved-for-normal is 1 and concurrency-limiter.instances.a.queue-order is unfair | queue-order to fair
+            instances: {a: {max-concurrent: 1, observe-only: true, adaptive: true}} | instances.a.observe-only is true, but concurrency-limiter.instances.a.adaptive is true | or concurrency-limiter.instances.a.adaptive.
+            {defaults: {observe-only: true}, instances: {a: {max-concurrent: 1, scope: cluster}}} | defaults.observe-only is true, but concurrency-limiter.instances.a.scope is cluster | Change concurrency-limiter.instances.a.observe-only or
+            instances: {a: {max-concurrent: 3, reserved-for-high: 1, reserved-for-normal: 2}} | instances.a.max-concurrent must be above the reserves, but is 3 | Change concurrency-limiter.instances.a.max-concurrent
+            instances: {a: {max-concurrent: 3, reserved-for-high: 2147483647, reserved-for-normal: 2}} | instances.a.max-concurrent must be above the reserves, but is 3 | Change concurrency-limiter.instances.a.max-concurrent
+            instances: {a: {max-concurrent: 9, adaptive: true, reserved-for-normal: 1}} | instances.a.min-concurrent must be above the reserves, but is 1 | Change concurrency-limiter.instances.a.min-concurrent
+            instances: {a: {max-concurrent: 9, scope: cluster, reserved-for-high: 1}} | instances.a.reserved-for-high is 1, but concurrency-limiter.instances.a.scope is cluster | a.reserved-for-high or
+            instances: {a: {max-concurrent: 9, queue-size: 1, queue-order: unfair, reserved-for-normal: 1}} | instances.a.reserved-for-normal is 1, but concurrency-limiter.instances.a.queue-order is UNFAIR | or concurrency-limiter.instances.a.queue-order
             defaults: {reserved-for-high: 10%}      | defaults.reserved-for-high must be a whole number | Correct the value
-            defaults: {warn-if-held-for: 0}         | defaults.warn-if-held-for must be above 0 | Correct the value
+            defaults: {warn-if-held-for: 0}         | defaults.warn-if-held-for must be more than zero | Change concurrency-limiter.defaults.warn-if-held-for
             instances: {a: {max-concurrent: 1, track-holders: false, warn-if-held-for: 1s}} | instances.a.track-holders is false, but warn-if-held-for needs tracking | Remove one
             executors: {a: {max-concurrent: 1, track-holders: false, warn-if-held-for: 1s}} | executors.a.track-holders is false, but warn-if-held-for needs tracking | Remove one
             executors: {a: {observe-only: true}}    | executors.a.observe-only is not a setting | track-holders
             web: {routes: [{priority: urgent}]}     | web.routes[0].priority must be one of low, normal, high | Correct the value
             web: {routes: [{max-wait: -1s}]}        | web.routes[0].max-wait must be 0 or more | Correct the value
-            clients: [{limiter: a}]                 | clients[0] has no url | its url and limiter
-            pointcuts: [{limiter: a}]               | pointcuts[0] has no expression | its expression and limiter
-            web: {routes: [{path: /a}]}             | web.routes[0] has no limiter | its path and limiter
-            web: {routes: [{path: /a, limiter: a, methods: [GET, '']}]} | web.routes[0].methods[1] has no value | leave no gap
+            clients: [{limiter: a}]                 | clients[0] has no url | Set concurrency-limiter.clients[0].url
+            pointcuts: [{limiter: a}]               | pointcuts[0] has no expression | Set concurrency-limiter.pointcuts[0].expression
+            web: {routes: [{path: /a}]}             | web.routes[0] has no limiter | Set concurrency-limiter.web.routes[0].limiter
+            web: {routes: [{path: /a, limiter: a, methods: [GET, '']}]} | web.routes[0].methods[1] is blank, or comes after a gap | with no gap
             """)
     void mistakeInAFileSaysWhereWhatAndHowToMend(String yaml, String description, String action) {
         LimiterSetupException mistake = mistakeIn(under(yaml));
@@ -108,6 +109,9 @@ class MistakesTest {
             CONCURRENCY_LIMITER_EXECUTORS_MAIL_THREADS                | executors.mail.threads is not a setting | saturation-policy
             CONCURRENCY_LIMITER_INSTANCE_ORDERS_MAX_CONCURRENT        | instance-orders-max-concurrent is not a setting | Did you mean 'instances'?
             CONCURRENCY_LIMITER_ENABLE                                | enable is not a setting | Did you mean 'enabled'?
+            CONCURRENCY_LIMITER_STRICT_MODE                           | strict-mode is not a setting | Did you mean 'strict'?
+            CONCURRENCY_LIMITER_SCRIPT                                | script is not a setting | Did you mean 'strict'?
+            CONCURRENCY_LIMITER_CLIENT_0_URL                          | client-0-url is not a setting | Did you mean 'clients'?
             CONCURRENCY_LIMITER_REDIS_LEAS                            | redis.leas is not a setting | Did you mean 'lease'?
             CONCURRENCY_LIMITER_WEB_ROUTES_0_LIMITER                  | web.routes[0] has no path | comes whole from one source
             """)
@@ -122,23 +126,6 @@ class MistakesTest {
         assertThat(mistake.action()).contains(action);
     }
 
-    /** Such a variable was once left alone, so an application may have one. */
-    @ParameterizedTest
-    @CsvSource({
-        "CONCURRENCY_LIMITER_STRICT_MODE, strict",
-        "CONCURRENCY_LIMITER_SCRIPT, strict",
-        "CONCURRENCY_LIMITER_CLIENT_0_URL, clients"
-    })
-    @ExtendWith(OutputCaptureExtension.class)
-    void variableThatIsCloseToANewerSettingIsOnlyAWarning(String variable, String meant, CapturedOutput output) {
-        String advice = "Did you mean '" + meant + "'?";
-
-        assertThat(Sources.read(variables(variable + "=on"))).isEqualTo(Sources.read());
-        assertThat(output).containsOnlyOnce(advice).contains(variable);
-        assertThat(mistakeIn(under("strict: true"), variables(variable + "=on")).action())
-                .contains(advice);
-    }
-
     @Test
     void unknownSystemPropertyIsRefused() {
         assertThat(mistakeIn(systemProperties("concurrency-limiter.defaults.queue-sise=1")))
@@ -149,7 +136,7 @@ class MistakesTest {
     void gapInAListIsRefused() {
         assertThat(mistakeIn(systemProperties(
                         "concurrency-limiter.pointcuts[1].expression=x", "concurrency-limiter.pointcuts[1].limiter=a")))
-                .hasMessageContainingAll("pointcuts[0] has no expression and no limiter", "numbered from 0");
+                .hasMessageContainingAll("pointcuts[1].", "after a gap", "numbered from 0");
     }
 
     @Test
