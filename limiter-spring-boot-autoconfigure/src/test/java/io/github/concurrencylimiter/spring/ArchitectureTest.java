@@ -121,7 +121,7 @@ class ArchitectureTest {
                         CallRejectedException ConcurrencyLimiter ConcurrencyLimiter$Builder Holder LimitedExecutor
                         LimitedExecutor$Builder Limiter Limiter$Task Limiter$VoidTask LimiterListener LimiterStats Permit
                         LimiterControl LimiterSettings
-                        Priority QueueOrder Rejection Rejection$Reason SaturationPolicy
+                        CallContextHeaders Priority QueueOrder Rejection Rejection$Reason SaturationPolicy
                         spi.Claim spi.Claim$Status spi.PermitStore spi.PermitStore$Listener spi.PermitStore$Request
                         redis.RedisPermits redis.RedisPermits$Builder
                         spring.ConcurrencyLimited spring.LimiterRegistry""".split("\\s+"));
