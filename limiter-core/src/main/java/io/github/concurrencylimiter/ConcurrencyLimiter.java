@@ -31,9 +31,6 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
         return new LimiterBuilder(name);
     }
 
-    @Override
-    Limiter forKey(Object key);
-
     /**
      * Changes the longest wait, for calls that start to wait from now on.
      *
@@ -73,7 +70,7 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
         /** Which waiter goes next. The default is {@link QueueOrder#FAIR}. */
         Builder queueOrder(QueueOrder queueOrder);
 
-        /** How many calls may run at once under {@linkplain ConcurrencyLimiter#forKey one key}; at least 1. */
+        /** How many calls may run at once under {@linkplain Limiter#forKey one key}; at least 1. */
         Builder maxConcurrentPerKey(int maxConcurrentPerKey);
 
         /**

@@ -39,9 +39,7 @@ public final class Rejection implements Serializable {
     private final int limit;
     private final int waiting;
     private final int queueSize;
-
-    // A serialised rejection may lack these three, which then read as null and zero.
-    private final @Nullable Priority priority;
+    private final Priority priority;
     private final int withheld;
     private final @Nullable Integer clusterRunning;
 
@@ -78,7 +76,7 @@ public final class Rejection implements Serializable {
 
     /** The priority of the call. */
     public Priority priority() {
-        return priority == null ? Priority.NORMAL : priority;
+        return priority;
     }
 
     /** How long the call was in the queue; zero if it never was. */
