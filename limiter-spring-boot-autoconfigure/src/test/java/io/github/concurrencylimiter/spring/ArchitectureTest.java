@@ -56,6 +56,7 @@ class ArchitectureTest {
                 "web..",
                 "settings",
                 "reactive",
+                "propagation",
                 "diagnostics"
             })
     void concernKnowsNoOtherConcernAndNotTheWiring(String concern) {
@@ -120,7 +121,7 @@ class ArchitectureTest {
                 .containsExactlyInAnyOrder("""
                         CallRejectedException ConcurrencyLimiter ConcurrencyLimiter$Builder Holder LimitedExecutor
                         LimitedExecutor$Builder Limiter Limiter$Task Limiter$VoidTask LimiterListener LimiterStats Permit
-                        LimiterControl LimiterSettings
+                        LimiterControl LimiterSettings CallContext CallScope CallScope$Entry
                         CallContextHeaders Priority QueueOrder Rejection Rejection$Reason SaturationPolicy
                         spi.Claim spi.Claim$Status spi.PermitStore spi.PermitStore$Listener spi.PermitStore$Request
                         redis.RedisPermits redis.RedisPermits$Builder
