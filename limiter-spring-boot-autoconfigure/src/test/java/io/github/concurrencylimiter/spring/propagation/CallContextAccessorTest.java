@@ -6,8 +6,8 @@ import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Priority;
-import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.Rejection.Reason;
 import io.micrometer.context.ContextSnapshot;
 import io.micrometer.context.ContextSnapshotFactory;
 import java.util.List;
@@ -24,7 +24,8 @@ import reactor.core.scheduler.Schedulers;
 
 class CallContextAccessorTest {
 
-    private static final CallContext CHECKOUT = CallContext.empty().withPriority(Priority.HIGH).withTenant("acme");
+    private static final CallContext CHECKOUT =
+            CallContext.empty().withPriority(Priority.HIGH).withTenant("acme");
 
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
 
@@ -40,23 +41,28 @@ class CallContextAccessorTest {
 
     @Test
     void decoratedTaskHasTheContextAndNotThePermit() {
-        ConcurrencyLimiter limiter = ConcurrencyLimiter.builder("orders").maxConcurrent(1).build();
+        ConcurrencyLimiter limiter =
+                ConcurrencyLimiter.builder("orders").maxConcurrent(1).build();
         AtomicReference<List<Object>> seen = new AtomicReference<>();
         Runnable task = () -> seen.set(List.of(CallContext.current(), limiter.call(() -> "ran", Rejection::reason)));
 
-        CHECKOUT.run(() -> limiter.run(() -> CompletableFuture.runAsync(new ContextPropagatingTaskDecorator().decorate(task), thread).join()));
+        CHECKOUT.run(() -> limiter.run(
+                () -> CompletableFuture.runAsync(new ContextPropagatingTaskDecorator().decorate(task), thread)
+                        .join()));
 
         assertThat(seen.get()).containsExactly(CHECKOUT, Reason.FULL);
     }
 
     @Test
     void snapshotWithNoContextHidesTheThreadsUntilItIsClosed() {
-        ContextSnapshot nothing = ContextSnapshotFactory.builder().clearMissing(true).build().captureAll();
+        ContextSnapshot nothing =
+                ContextSnapshotFactory.builder().clearMissing(true).build().captureAll();
 
         CHECKOUT.run(() -> {
             nothing.wrap(() -> {
-                assertThat(CallContext.current()).isEqualTo(CallContext.empty());
-            }).run();
+                        assertThat(CallContext.current()).isEqualTo(CallContext.empty());
+                    })
+                    .run();
             assertThat(CallContext.current()).isEqualTo(CHECKOUT);
         });
     }
@@ -65,9 +71,11 @@ class CallContextAccessorTest {
     void reactorsAutomaticPropagationCarriesItAcrossThreads() {
         Hooks.enableAutomaticContextPropagation();
         try {
-            Mono<CallContext> elsewhere = Mono.fromSupplier(CallContext::current).subscribeOn(Schedulers.fromExecutor(thread));
+            Mono<CallContext> elsewhere =
+                    Mono.fromSupplier(CallContext::current).subscribeOn(Schedulers.fromExecutor(thread));
 
-            assertThat(CHECKOUT.<CallContext, RuntimeException>call(elsewhere::block)).isEqualTo(CHECKOUT);
+            assertThat(CHECKOUT.<CallContext, RuntimeException>call(elsewhere::block))
+                    .isEqualTo(CHECKOUT);
             assertThat(elsewhere.block()).isEqualTo(CallContext.empty());
         } finally {
             Hooks.disableAutomaticContextPropagation();
