@@ -68,6 +68,8 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat(resideOutsideOfPackage(SPRING + ".*..")
                         .or(resideInAnyPackage(
                                 own,
+                                // A method hands its permit to the request whose answer it gives.
+                                concern.equals("method..") ? SPRING + ".web.servlet" : own,
                                 SPRING + ".settings",
                                 SPRING + ".registry",
                                 SPRING + ".diagnostics",

@@ -8,6 +8,7 @@ import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import io.github.concurrencylimiter.spring.method.invocation.Limit;
 import io.github.concurrencylimiter.spring.method.invocation.ReturnTypes;
+import io.github.concurrencylimiter.spring.method.invocation.WebResults;
 import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.registry.LimiterUse;
@@ -41,7 +42,8 @@ final class LimitedMethods {
             LimiterUse use = useOf(declaration);
             Fallback fallback = Fallback.of(declaration);
             MethodView view = new MethodView(declaration, use, placeholders);
-            Limit limit = new Limit(declaration.where(), use.limiter(), fallback);
+            Limit limit =
+                    new Limit(declaration.where(), use.limiter(), fallback, WebResults.of(declaration, use.limiter()));
             limited = new ResolvedMethod(
                     view, returnTypes.callFor(declaration, limit), returnTypes.aroundCache(declaration, limit));
             resolved.put(declaration, limited);

@@ -256,7 +256,7 @@ class RouteSetupTest {
                             .doFilter(request, response, (in, out) -> response.setStatus(204));
                     assertThat(response.getStatus()).isEqualTo(204);
 
-                    context.getBean("concurrencyLimiterRejectionFilter", Filter.class)
+                    context.getBean("concurrencyLimiterOuterFilter", Filter.class)
                             .doFilter(request, response, (in, out) -> Shop.rejectedCall());
                     assertThat(response.getStatus()).isEqualTo(503);
                 });

@@ -18,6 +18,8 @@ import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.servlet.HandlerExceptionResolver;
 import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.View;
+import org.springframework.web.servlet.view.InternalResourceView;
 
 class TomcatEdgeTest extends EdgeContract {
 
@@ -112,9 +114,9 @@ class TomcatEdgeTest extends EdgeContract {
         }
 
         /** An error page that forwards, as one with a JSP does. */
-        @Bean
-        org.springframework.boot.webmvc.autoconfigure.error.ErrorViewResolver errorPage() {
-            return (request, status, model) -> new ModelAndView("forward:/ok");
+        @Bean("error")
+        View errorPage() {
+            return new InternalResourceView("/ok");
         }
 
         @GetMapping("/one/forward")

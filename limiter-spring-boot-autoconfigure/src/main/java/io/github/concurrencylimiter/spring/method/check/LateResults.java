@@ -4,6 +4,7 @@ import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.declaration.Hierarchy;
 import io.github.concurrencylimiter.spring.method.invocation.ReturnTypes;
+import io.github.concurrencylimiter.spring.method.invocation.WebResults;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.KotlinDetector;
@@ -20,11 +21,7 @@ public final class LateResults {
             "java.util.concurrent.Callable",
             "java.util.concurrent.Future",
             "kotlin.sequences.Sequence",
-            "org.springframework.web.context.request.async.DeferredResult",
-            "org.springframework.web.context.request.async.WebAsyncTask",
-            "org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter",
-            "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody",
-            // A method that returns one of these itself does hold its permit, but not one that has it in an entity.
+            // In an entity that is no plain ResponseEntity.
             "org.reactivestreams.Publisher",
             ReturnTypes.KOTLIN_FLOW);
 
@@ -35,7 +32,8 @@ public final class LateResults {
         ResolvableType returned = declaration.returnType();
         ResolvableType entity = supertypeNamed(returned, HTTP_ENTITY);
         ResolvableType result = entity == null ? returned : entity.getGeneric();
-        if (LATE_TYPES.stream().anyMatch(name -> supertypeNamed(result, name) != null)) {
+        if (LATE_TYPES.stream().anyMatch(name -> supertypeNamed(result, name) != null)
+                && !WebResults.holds(declaration, result.toClass())) {
             warnings.refuseIfStrict(
                     declaration.where() + " returns " + Declaration.describe(returned)
                             + ", whose work goes on after the method has returned its permit, and so is not limited.",

@@ -32,7 +32,7 @@ record BlockingMethod(Limit limit, boolean awaitsFuture) implements LimitedCall 
     }
 
     private @Nullable Object proceed(MethodInvocation invocation) throws Throwable {
-        Object result = invocation.proceed();
+        Object result = limit.proceed(invocation);
         if (awaitsFuture && result instanceof Future<?> future) {
             try {
                 future.get();

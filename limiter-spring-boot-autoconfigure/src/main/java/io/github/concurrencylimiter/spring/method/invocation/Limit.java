@@ -12,7 +12,20 @@ import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
 /** A {@link Declaration} with its names resolved. */
 public record Limit(
-        String where, ConcurrencyLimiter limiter, @Nullable Fallback fallback) {
+        String where,
+        ConcurrencyLimiter limiter,
+        @Nullable Fallback fallback,
+        @Nullable WebResults webResults) {
+
+    /** Calls the method, inside its admitted call. */
+    @Nullable
+    Object proceed(MethodInvocation invocation) throws Throwable {
+        return held(invocation.proceed());
+    }
+
+    private @Nullable Object held(@Nullable Object result) {
+        return webResults == null ? result : webResults.hold(result);
+    }
 
     /** What the fallback returns or throws. */
     @Nullable
@@ -33,7 +46,8 @@ public record Limit(
     @Nullable
     Object proceedOrReject(MethodInvocation invocation, @Nullable Rejection rejection) throws Throwable {
         return rejection == null
-                ? ExposeInvocationInterceptor.INSTANCE.invoke(((ProxyMethodInvocation) invocation).invocableClone())
+                ? held(ExposeInvocationInterceptor.INSTANCE.invoke(
+                        ((ProxyMethodInvocation) invocation).invocableClone()))
                 : reject(invocation, rejection);
     }
 

@@ -6,6 +6,10 @@ import io.github.concurrencylimiter.spring.web.CatchAllBypass;
 import io.github.concurrencylimiter.spring.web.ReactiveRefusalWriter;
 import io.github.concurrencylimiter.spring.web.Refusals;
 import io.github.concurrencylimiter.spring.web.RouteTable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -15,13 +19,14 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.web.reactive.HandlerMapping;
+import org.springframework.web.reactive.function.server.EntityResponse;
 import org.springframework.web.reactive.result.method.annotation.RequestMappingHandlerAdapter;
 
 /** Routes and refusals on WebFlux. No bean depends on a setting, so AOT processing freezes none. */
 @Configuration(proxyBeanMethods = false)
 @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
 @Import(ActuatorPaths.WhenPresent.class)
-@ImportRuntimeHints(CatchAllBypass.Hints.class)
+@ImportRuntimeHints({CatchAllBypass.Hints.class, ReactiveEdgeConfiguration.Hints.class})
 public final class ReactiveEdgeConfiguration {
 
     @Bean
@@ -50,5 +55,14 @@ public final class ReactiveEdgeConfiguration {
     ReactiveRouteFilter concurrencyLimiterRouteFilter(
             RouteTable routes, ReactiveRefusals refusals, ApplicationContext application) {
         return new ReactiveRouteFilter(routes, refusals, application);
+    }
+
+    /** A limited method's functional response keeps its permit by a proxy. */
+    static final class Hints implements RuntimeHintsRegistrar {
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+            hints.proxies().registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(EntityResponse.class));
+        }
     }
 }

@@ -59,8 +59,8 @@ public final class ServletEdgeConfiguration {
     }
 
     @Bean
-    RejectionFilter concurrencyLimiterRejectionFilter(ServletRefusals refusals) {
-        return new RejectionFilter(refusals);
+    OuterFilter concurrencyLimiterOuterFilter(ServletRefusals refusals) {
+        return new OuterFilter(refusals);
     }
 
     @Configuration(proxyBeanMethods = false)

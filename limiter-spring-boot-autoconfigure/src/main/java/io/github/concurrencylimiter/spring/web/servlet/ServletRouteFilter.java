@@ -1,7 +1,9 @@
 package io.github.concurrencylimiter.spring.web.servlet;
 
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.spring.settings.PathPatterns;
 import io.github.concurrencylimiter.spring.web.RouteMatch;
 import io.github.concurrencylimiter.spring.web.RouteTable;
@@ -49,31 +51,47 @@ final class ServletRouteFilter implements Filter {
             throws IOException, ServletException {
         HttpServletRequest request = (HttpServletRequest) servletRequest;
         HttpServletResponse response = (HttpServletResponse) servletResponse;
-        List<Limiter> limiters = limitersFor(request);
-        if (limiters.isEmpty()) {
+        List<RouteMatch> matches = matchesFor(request);
+        if (matches.isEmpty()) {
             chain.doFilter(request, response);
             return;
         }
+        List<Limiter> limiters = RouteMatch.limitersOf(matches, new ContextSource(request));
         request.setAttribute(COUNTED, true);
-        RequestPermits permits = new RequestPermits(response);
-        try {
-            permits.acquire(limiters);
-        } catch (CallRejectedException rejected) {
-            if (!refusals.tryRefuse(request, response, rejected)) {
-                throw rejected;
+        RequestPermits.during(request, response, permits -> {
+            CallScope scope;
+            try {
+                scope = admit(limiters, permits);
+            } catch (CallRejectedException rejected) {
+                if (!refusals.tryRefuse(request, response, rejected)) {
+                    throw rejected;
+                }
+                return;
             }
-            return;
-        }
-        try {
-            chain.doFilter(request, response);
-            permits.releaseAtEndOf(request);
-        } catch (Throwable failure) {
-            permits.releaseAsFailed();
-            throw failure;
-        }
+            permits.continueIn(scope);
+            try (CallScope.Entry entry = scope.enter()) {
+                chain.doFilter(request, response);
+            }
+        });
     }
 
-    private List<Limiter> limitersFor(HttpServletRequest request) {
+    private static CallScope admit(List<Limiter> limiters, RequestPermits permits) {
+        CallScope scope = CallScope.current();
+        for (Limiter limiter : limiters) {
+            Permit permit = limiter.within(scope).acquire();
+            permits.whenOver(served -> {
+                if (served) {
+                    permit.close();
+                } else {
+                    permit.closeAsFailed();
+                }
+            });
+            scope = scope.inside(permit);
+        }
+        return scope;
+    }
+
+    private List<RouteMatch> matchesFor(HttpServletRequest request) {
         // A forward counts only if it is the request's first way into a route, and not on its way to an error page.
         if (routes.isEmpty()
                 || CorsUtils.isPreFlightRequest(request)
@@ -81,8 +99,7 @@ final class ServletRouteFilter implements Filter {
                 || request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) != null) {
             return List.of();
         }
-        return RouteMatch.limitersOf(
-                routes.matchesFor(request.getMethod(), pathWithinContext(request)), new KeySource(request));
+        return routes.matchesFor(request.getMethod(), pathWithinContext(request));
     }
 
     private static PathContainer pathWithinContext(HttpServletRequest request) {
@@ -98,7 +115,7 @@ final class ServletRouteFilter implements Filter {
                 UrlPathHelper.defaultInstance.removeSemicolonContent(uri.substring(start + context.length())));
     }
 
-    private record KeySource(HttpServletRequest request) implements RouteMatch.Request {
+    private record ContextSource(HttpServletRequest request) implements RouteMatch.Request {
 
         @Override
         public @Nullable String header(String name) {

@@ -120,11 +120,11 @@ class DeclaredTypesTest {
     @Test
     void resultWhoseWorkComesLaterIsWarnedOfAndPointsToRoutes() {
         assertThat(warningsOf(with(Lazily.class)))
-                .hasSize(8)
+                .hasSize(3)
                 .allMatch(warning -> warning.contains("concurrency-limiter.web.routes"))
-                .anyMatch(warning -> warning.contains("Lazily.events() returns SseEmitter"));
+                .anyMatch(warning -> warning.contains("Lazily.callable() returns Callable"));
         assertMistake(with(Lazily.class).withPropertyValues("concurrency-limiter.strict=true"))
-                .contains("Lazily.events() returns SseEmitter");
+                .contains("Lazily.callable() returns Callable");
     }
 
     abstract static class Store<E> {
