@@ -1,8 +1,11 @@
 package io.github.concurrencylimiter.redis;
 
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.SlotHash;
+import io.github.concurrencylimiter.redis.Deadlines.Deadline;
 import static io.lettuce.core.ScriptOutputType.MULTI;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.concurrencylimiter.redis.Connector.Session;
 import io.lettuce.core.RedisCommandTimeoutException;
@@ -21,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the script on the current session.
  *
- * <p>Every run ends within the timeout, and none is buffered while disconnected, whatever the client's options. Runs
+ * <p>Every run has a {@linkplain Deadlines deadline}, and none is buffered while disconnected, whatever the client's options. Runs
  * mostly reach Redis in order. One can overtake another around a reconnect or a flush of the scripts, or by being made on
  * Lettuce's own thread.
  */
@@ -33,12 +36,12 @@ final class Link {
 
     private final Sessions sessions;
     private final Options options;
-    private final ScheduledExecutorService timer;
+    private final Deadlines deadlines;
 
     Link(Sessions sessions, Options options, ScheduledExecutorService timer) {
         this.sessions = sessions;
         this.options = options;
-        this.timer = timer;
+        this.deadlines = new Deadlines(timer, options);
     }
 
     boolean isConnected() {
@@ -55,17 +58,15 @@ final class Link {
         CompletableFuture<List<T>> reply = new CompletableFuture<>();
         try {
             RedisFuture<List<T>> command = current.scripts().evalsha(SCRIPT_DIGEST, MULTI, keys, arguments);
-            Future<?> deadline = timer.schedule(
-                    () -> timeOut(reply, command), options.timeout().toNanos(), NANOSECONDS);
-            reply.whenComplete((value, failure) -> deadline.cancel(false));
+            Deadline deadline = deadlines.start(connectionFor(current, keys[0]), () -> timeOut(reply, command));
             command.whenComplete((value, failure) -> {
                 if (failure instanceof RedisNoScriptException && !reply.isDone()) {
                     // EVAL, and not SCRIPT LOAD, as it goes to the one node of a cluster that needs it.
                     current.scripts()
                             .<List<T>>eval(SCRIPT, MULTI, keys, arguments)
-                            .whenComplete((retried, retryFailure) -> complete(reply, retried, retryFailure));
+                            .whenComplete((retried, retryFailure) -> complete(reply, deadline, retried, retryFailure));
                 } else {
-                    complete(reply, value, failure);
+                    complete(reply, deadline, value, failure);
                 }
             });
         } catch (RuntimeException failure) {
@@ -74,7 +75,17 @@ final class Link {
         return reply;
     }
 
-    private static <T> void complete(CompletableFuture<T> reply, T value, @Nullable Throwable failure) {
+    /** A cluster's session has a connection to each node. */
+    private static Object connectionFor(Session session, String key) {
+        if (session.commands() instanceof StatefulRedisClusterConnection<?, ?> cluster) {
+            RedisClusterNode owner = cluster.getPartitions().getMasterBySlot(SlotHash.getSlot(key));
+            return List.of(cluster, owner == null ? "" : owner.getNodeId());
+        }
+        return session.commands();
+    }
+
+    private static <T> void complete(CompletableFuture<T> reply, Deadline deadline, T value, @Nullable Throwable failure) {
+        deadline.answered();
         if (failure == null) {
             reply.complete(value);
         } else {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Sends one limiter's operations to Redis in batches, with a bound on how many are under way.
  *
- * <p>The rest wait here, where no timeout runs, so a backlog of our own is never taken for a Redis that is silent. A
+ * <p>The rest wait here, where no timeout runs, and fill larger batches. A
  * batch that fails takes the backlog with it, so nothing waits for more than one failure.
  *
  * <p>Batches are sent in order, which saves refusals. Nothing may rely on that: see {@link Link}.

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import java.util.concurrent.CompletableFuture;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Deployments.idOf;
 import static io.github.concurrencylimiter.redis.Fixtures.refusalBy;
@@ -76,6 +77,34 @@ class TopologyTest {
             nodes.get(3).ok("CLUSTER FAILOVER TAKEOVER");
 
             assertBackAfterPromotion(nodes.get(3), limiter);
+        }
+    }
+
+    @Test
+    void answersOfOneNodeGiveAFrozenOneNoMoreTime() throws IOException {
+        List<RedisServer> nodes = deployments.cluster();
+        try (RedisClusterClient client = RedisClusterClient.create(nodes.get(0).url());
+                RedisPermits redis = RedisPermits.builder(client)
+                        .lease(Fixtures.LONG_LEASE)
+                        .timeout(Duration.ofSeconds(1))
+                        .build()) {
+            // These names fall into the first and the last third of the slots.
+            ConcurrencyLimiter frozen = shared(redis, "b", 1).build();
+            ConcurrencyLimiter busy = shared(redis, "a", 1).build();
+            RedisServer owner = ownerOf(frozen, nodes);
+            nodes.forEach(RedisServer::awaitEmpty);
+            assertThat(ownerOf(busy, nodes)).isNotSameAs(owner);
+            owner.signal("STOP");
+
+            CompletableFuture<Permit> unanswered = frozen.acquireAsync();
+
+            eventually(() -> {
+                refusalBy(busy);
+                assertThat(unanswered).isCompletedExceptionally();
+            });
+            assertThat(redis.isReachable("b")).isFalse();
+            assertThat(redis.isReachable("a")).isTrue();
+            owner.signal("CONT");
         }
     }
 

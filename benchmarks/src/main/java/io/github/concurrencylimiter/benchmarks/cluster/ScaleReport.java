@@ -1,5 +1,7 @@
 package io.github.concurrencylimiter.benchmarks.cluster;
 
+import java.util.stream.Stream;
+import java.util.DoubleSummaryStatistics;
 import static io.github.concurrencylimiter.benchmarks.cluster.ClusterReport.verdict;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -20,12 +22,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.springframework.util.FileSystemUtils;
 
-/** Prints how a limit in Redis copes with very many calls and keys, at the default settings. It takes about 20 seconds. */
+/** Prints how a limit in Redis copes with very many calls, keys and limiters, at the default settings. It takes about a minute. */
 public final class ScaleReport {
 
     private static final Duration ROUND_TRIP = Duration.ofMillis(5);
     private static final int LIMIT = 100_000;
     private static final int BURST = 20_000;
+    private static final int IDLE_LIMITERS = 200;
+    private static final int BUSY_LIMITERS = 150;
+    private static final int CALLS_OF_EACH = 400;
+
+    /** One lease, in which everything that is periodic happens. */
+    private static final int IDLE_SECONDS = 15;
+
     private static final int HAND_OVERS = 51;
     private static final int POLLING_SECONDS = 2;
 
@@ -44,13 +53,77 @@ public final class ScaleReport {
                 DelayingProxy network = new DelayingProxy(server, ROUND_TRIP)) {
             ScaleReport report = new ScaleReport(server, network);
             System.out.println("Round trip " + ROUND_TRIP.toMillis() + " ms");
+            report.printIdleLimiters();
             report.printBurst();
+            report.printBurstOverManyLimiters();
             for (int keys : List.of(100, 1_000, 10_000)) {
                 report.printWaitingKeys(keys);
             }
         } finally {
             FileSystemUtils.deleteRecursively(directory);
         }
+    }
+
+    /** One client holds the permit of every limiter, and in another each has a waiter. The figures are for both. */
+    private void printIdleLimiters() throws InterruptedException {
+        int threadsBefore = Thread.activeCount();
+        try (RedisPermits here = RedisPermits.builder(server.url()).build();
+                RedisPermits there = RedisPermits.builder(server.url()).build()) {
+            List<Permit> held = idleLimiters(there).map(ConcurrencyLimiter::acquire).toList();
+            List<CompletableFuture<Permit>> waiting =
+                    idleLimiters(here).map(ConcurrencyLimiter::acquireAsync).toList();
+            SECONDS.sleep(POLLING_SECONDS);
+
+            long scriptsBefore = server.scriptsRun();
+            SECONDS.sleep(IDLE_SECONDS);
+            long scriptsPerSecond = (server.scriptsRun() - scriptsBefore) / IDLE_SECONDS;
+            int threads = Thread.activeCount() - threadsBefore;
+
+            DoubleSummaryStatistics millis = IntStream.range(0, IDLE_LIMITERS)
+                    .mapToDouble(limiter -> millisToHandOver(held.get(limiter), waiting.get(limiter)))
+                    .summaryStatistics();
+            System.out.printf(
+                    Locale.ROOT,
+                    "%d limiters wait: %d threads and %d scripts a second; a freed permit is used in %.0f ms at most  %s%n",
+                    IDLE_LIMITERS,
+                    threads,
+                    scriptsPerSecond,
+                    millis.getMax(),
+                    verdict(threads <= 20 && scriptsPerSecond <= 100));
+        }
+    }
+
+    private static Stream<ConcurrencyLimiter> idleLimiters(RedisPermits redis) {
+        return IntStream.range(0, IDLE_LIMITERS)
+                .mapToObj(number -> limiter(redis, "idle" + number))
+                .peek(limiter -> limiter.setMaxConcurrent(1));
+    }
+
+    private void printBurstOverManyLimiters() {
+        try (RedisPermits redis = RedisPermits.builder(network.url()).build()) {
+            List<ConcurrencyLimiter> limiters = IntStream.range(0, BUSY_LIMITERS)
+                    .mapToObj(number -> limiter(redis, "busy" + number))
+                    .toList();
+            long start = System.nanoTime();
+            List<CompletableFuture<Permit>> calls = limiters.stream()
+                    .flatMap(limiter -> Stream.generate(limiter::acquireAsync).limit(CALLS_OF_EACH))
+                    .toList();
+            long admitted = admitted(calls);
+            System.out.printf(
+                    Locale.ROOT,
+                    "%d calls at once over %d limiters: %d admitted in %.2f s  %s%n",
+                    calls.size(),
+                    BUSY_LIMITERS,
+                    admitted,
+                    (System.nanoTime() - start) / 1e9,
+                    verdict(admitted == calls.size()));
+        }
+    }
+
+    private static long admitted(List<CompletableFuture<Permit>> calls) {
+        return calls.stream()
+                .filter(call -> call.handle((permit, failure) -> failure == null).join())
+                .count();
     }
 
     private void printBurst() {
@@ -62,10 +135,7 @@ public final class ScaleReport {
                     .mapToObj(unused -> limiter.acquireAsync())
                     .toList();
             boolean neighbourServed = neighbour.call(() -> true, rejection -> false);
-            long admitted = calls.stream()
-                    .filter(call ->
-                            call.handle((permit, failure) -> failure == null).join())
-                    .count();
+            long admitted = admitted(calls);
             System.out.printf(
                     Locale.ROOT,
                     "%d calls at once: %d admitted in %.2f s, and another limiter's call was %s  %s%n",
