@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import java.util.concurrent.locks.ReentrantLock;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -33,13 +34,14 @@ final class Sessions {
     private final Consumer<String> onHint;
 
     private final Set<Session> unclosed = ConcurrentHashMap.newKeySet();
-    private final Object closing = new Object();
+    private final ReentrantLock closing = new ReentrantLock();
     private volatile @Nullable Session current;
     private volatile RuntimeException whyNotConnected = new RedisConnectionException("Still connecting");
     private volatile boolean closed;
     private volatile boolean hintsWereRefused;
 
-    // Guarded by this.
+    // Guards the two fields below, and the changes of current and closed.
+    private final ReentrantLock lock = new ReentrantLock();
     private int attempts;
     private long lastStartOrEnd = System.nanoTime() - RETRY_NANOS;
 
@@ -68,7 +70,11 @@ final class Sessions {
      *     that has become a replica.
      * @param onEnd is told whether the attempt gave a new session
      */
-    synchronized void reconnectIfNeeded(boolean commandsKeepFailing, Consumer<Boolean> onEnd) {
+    void reconnectIfNeeded(boolean commandsKeepFailing, Consumer<Boolean> onEnd) {
+        holding(lock, () -> startAttemptIfDue(commandsKeepFailing, onEnd));
+    }
+
+    private void startAttemptIfDue(boolean commandsKeepFailing, Consumer<Boolean> onEnd) {
         Session old = current;
         boolean open = old != null && old.commands().isOpen() && old.hints().isOpen();
         long pause = attempts > 0 ? OVERTAKE_AFTER_NANOS : open ? options.graceNanos() : RETRY_NANOS;
@@ -97,25 +103,30 @@ final class Sessions {
             whyNotConnected = failure;
             return false;
         } finally {
-            ended();
+            holding(lock, this::ended);
         }
     }
 
     @SuppressWarnings("ReferenceEquality") // Another attempt has won exactly if the session is another object.
-    private synchronized boolean install(Session fresh, @Nullable Session old) {
-        if (closed || current != old) {
-            return false;
+    private boolean install(Session fresh, @Nullable Session old) {
+        lock.lock();
+        try {
+            if (closed || current != old) {
+                return false;
+            }
+            current = fresh;
+            whyNotConnected = new RedisConnectionException("The connection was closed");
+            if (old != null) {
+                // Its commands may finish first: in a cluster, only one of its nodes may be failing.
+                timer.schedule(() -> close(old), options.timeout().toNanos(), NANOSECONDS);
+            }
+            return true;
+        } finally {
+            lock.unlock();
         }
-        current = fresh;
-        whyNotConnected = new RedisConnectionException("The connection was closed");
-        if (old != null) {
-            // Its commands may finish first: in a cluster, only one of its nodes may be failing.
-            timer.schedule(() -> close(old), options.timeout().toNanos(), NANOSECONDS);
-        }
-        return true;
     }
 
-    private synchronized void ended() {
+    private void ended() {
         attempts--;
         lastStartOrEnd = System.nanoTime();
     }
@@ -140,22 +151,29 @@ final class Sessions {
     }
 
     void close() {
-        synchronized (this) {
-            closed = true;
-        }
+        holding(lock, () -> closed = true);
         unclosed.forEach(this::close);
         connector.shutDown().run();
     }
 
     /** One at a time and to its end, as a cluster client can hang if it is shut down while a connection closes. */
     private void close(Session ending) {
-        synchronized (closing) {
+        holding(closing, () -> {
             if (unclosed.contains(ending)) {
                 ending.close()
                         .orTimeout(options.graceNanos(), NANOSECONDS)
                         .handle((nothing, failure) -> unclosed.remove(ending))
                         .join();
             }
+        });
+    }
+
+    private static void holding(ReentrantLock held, Runnable step) {
+        held.lock();
+        try {
+            step.run();
+        } finally {
+            held.unlock();
         }
     }
 }
