@@ -104,7 +104,7 @@ final class Leases {
 
     private CompletableFuture<?> renew(List<Lease> batch) {
         return script.renew(batch).whenComplete((missingIds, failure) -> {
-            Set<String> missing = failure == null ? new HashSet<>(missingIds) : Set.of();
+            Set<Object> missing = failure == null ? new HashSet<>(missingIds) : Set.of();
             for (Lease lease : batch) {
                 boolean wasMissing = missing.contains(lease.id);
                 if (lease.state == State.HELD) {
@@ -115,6 +115,10 @@ final class Leases {
                 }
             }
         });
+    }
+
+    boolean isEmpty() {
+        return leases.isEmpty();
     }
 
     long lost() {

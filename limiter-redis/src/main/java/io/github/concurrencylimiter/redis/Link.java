@@ -1,16 +1,16 @@
 package io.github.concurrencylimiter.redis;
 
-import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
-import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
-import io.lettuce.core.cluster.SlotHash;
-import io.github.concurrencylimiter.redis.Deadlines.Deadline;
 import static io.lettuce.core.ScriptOutputType.MULTI;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.concurrencylimiter.redis.Connector.Session;
+import io.github.concurrencylimiter.redis.Deadlines.Deadline;
 import io.lettuce.core.RedisCommandTimeoutException;
 import io.lettuce.core.RedisFuture;
 import io.lettuce.core.RedisNoScriptException;
+import io.lettuce.core.cluster.SlotHash;
+import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
+import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -84,7 +84,8 @@ final class Link {
         return session.commands();
     }
 
-    private static <T> void complete(CompletableFuture<T> reply, Deadline deadline, T value, @Nullable Throwable failure) {
+    private static <T> void complete(
+            CompletableFuture<T> reply, Deadline deadline, T value, @Nullable Throwable failure) {
         deadline.answered();
         if (failure == null) {
             reply.complete(value);

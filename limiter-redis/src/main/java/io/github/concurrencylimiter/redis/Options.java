@@ -3,7 +3,7 @@ package io.github.concurrencylimiter.redis;
 import java.time.Duration;
 
 /** The checked settings of one {@link RedisPermits}, its id in Redis, and the times that follow from them. */
-record Options(Duration lease, Duration timeout, String keyPrefix, String jvmId) {
+record Options(Duration lease, Duration timeout, String keyPrefix, boolean allowEviction, String jvmId) {
 
     long renewalNanos() {
         return lease.toNanos() / 3;

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,9 @@ final class RedisPermitStore implements PermitStore {
 
     /** The answers to a claim, in the order in which the script numbers them. */
     private static final List<Status> ANSWERS = List.of(Status.GRANTED, Status.FULL, Status.KEY_FULL);
+
+    /** What Redis refuses for a reason is tried again less often than what it did not answer. */
+    private static final long AFTER_A_REFUSAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** Hears what the store learns before its limiter is built. */
     private static final Listener NO_LIMITER = new Listener() {
@@ -210,9 +214,17 @@ final class RedisPermitStore implements PermitStore {
             return;
         }
         boolean inDoubt = health.isFailing() || !link.isConnected();
-        boolean isDue = renewalFailed || System.nanoTime() - renewedAt >= options.renewalNanos();
-        if (renewal.isDone() && (inDoubt || isDue)) {
-            renew();
+        if (renewal.isDone()) {
+            long sinceRenewal = System.nanoTime() - renewedAt;
+            if (inDoubt || renewalFailed) {
+                if (!health.isRefused() || sinceRenewal >= Math.min(AFTER_A_REFUSAL_NANOS, options.renewalNanos())) {
+                    renew();
+                }
+            } else if (sinceRenewal >= options.renewalNanos()) {
+                renewal = renewLeases();
+            } else if (isProbeDue()) {
+                renewal = script.probe();
+            }
         }
         leases.followUpReleases(!inDoubt);
         leases.logLost();
@@ -221,14 +233,23 @@ final class RedisPermitStore implements PermitStore {
         }
     }
 
-    /** The result never fails, and comes with the first timeout at the latest. */
+    /** A poll does all that a probe does, and a renewal most of it. */
+    private boolean isProbeDue() {
+        long interval =
+                leases.isEmpty() ? options.renewalNanos() : options.lease().toNanos();
+        return !pollIsScheduled.get() && script.nanosSinceLastBatch() >= interval;
+    }
+
+    /** Renews and probes. The result never fails, and comes with the first timeout at the latest. */
     CompletableFuture<?> renew() {
-        renewedAt = System.nanoTime();
-        CompletableFuture<?> renewed =
-                leases.renewAll().whenComplete((nothing, failure) -> renewalFailed = failure != null);
-        CompletableFuture<?> started = Leases.whenAllEnd(List.of(renewed, script.probe()));
+        CompletableFuture<?> started = Leases.whenAllEnd(List.of(renewLeases(), script.probe()));
         renewal = started;
         return started;
+    }
+
+    private CompletableFuture<?> renewLeases() {
+        renewedAt = System.nanoTime();
+        return leases.renewAll().whenComplete((nothing, failure) -> renewalFailed = failure != null);
     }
 
     Health health() {

@@ -91,7 +91,8 @@ public final class RedisPermits implements AutoCloseable {
      * @param outageMaxConcurrent how many calls this JVM admits while it cannot reach Redis, on top of the limit. The
      *     rest are rejected as {@code UNAVAILABLE}.
      * @throws IllegalArgumentException if the name is blank or has a store already, or the number is negative
-     * @throws IllegalStateException if this is closed
+     * @throws IllegalStateException if this is closed, or Redis may evict keys and that is not {@linkplain
+     *     Builder#allowEviction allowed}
      */
     public PermitStore storeFor(String name, int outageMaxConcurrent) {
         Layout layout = new Layout(options.keyPrefix(), present("name", name));
@@ -110,6 +111,11 @@ public final class RedisPermits implements AutoCloseable {
         }
         // Loads the script and finds the cluster's node, so that the first call need not.
         store.renew().join();
+        String eviction = store.health().whyEvictionIsRefused();
+        if (eviction != null) {
+            storesByTag.remove(layout.tag());
+            throw new IllegalStateException("Limiter '" + name + "' cannot use this Redis. " + eviction);
+        }
         return store;
     }
 
@@ -122,17 +128,30 @@ public final class RedisPermits implements AutoCloseable {
     }
 
     /**
+     * The same for one limiter, whose keys may be on a node of their own, or be refused while others are not.
+     *
+     * @throws IllegalArgumentException if no store was made for that name
+     */
+    public boolean isReachable(String name) {
+        return !storeOf(name).health().isFailing() && !closed.get() && link.isConnected();
+    }
+
+    /**
      * How often Redis turned out not to have the lease of a limiter's running call. Each time, its limit may have been
      * exceeded. This does not block.
      *
      * @throws IllegalArgumentException if no store was made for that name
      */
     public long lostLeases(String name) {
+        return storeOf(name).lostLeases();
+    }
+
+    private RedisPermitStore storeOf(String name) {
         RedisPermitStore store = storesByTag.get(new Layout(options.keyPrefix(), present("name", name)).tag());
         if (store == null) {
             throw new IllegalArgumentException("Limiter '" + name + "' has no store here");
         }
-        return store.lostLeases();
+        return store;
     }
 
     /**
@@ -179,6 +198,7 @@ public final class RedisPermits implements AutoCloseable {
         private Duration lease = Duration.ofSeconds(15);
         private Duration timeout = Duration.ofMillis(250);
         private String keyPrefix = "concurrency-limiter";
+        private boolean allowEviction;
 
         private Builder(Supplier<Connector> connector) {
             this.connector = connector;
@@ -193,7 +213,7 @@ public final class RedisPermits implements AutoCloseable {
             return this;
         }
 
-        /** How long to wait for an answer from Redis: from 1 ms to half the lease, and 250 ms by default. */
+        /** How long Redis may be silent while an answer is due: from 1 ms to half the lease, and 250 ms by default. */
         public Builder timeout(Duration timeout) {
             this.timeout = within("timeout", timeout, Duration.ofMillis(1));
             return this;
@@ -214,6 +234,16 @@ public final class RedisPermits implements AutoCloseable {
         }
 
         /**
+         * Whether to use a Redis that has a {@code maxmemory} and a policy other than {@code noeviction}. When it is full
+         * it may drop the leases of running calls, so that the limit is passed. By default {@link #storeFor} refuses such
+         * a server, and one that is found out later counts as down. One that does not allow {@code INFO} is trusted.
+         */
+        public Builder allowEviction(boolean allowEviction) {
+            this.allowEviction = allowEviction;
+            return this;
+        }
+
+        /**
          * Connects, and waits up to 10 seconds for that first attempt. A Redis that is down is no error: connecting goes
          * on in the background.
          */
@@ -222,8 +252,8 @@ public final class RedisPermits implements AutoCloseable {
                 throw new IllegalArgumentException("The Redis timeout must be at most half the lease ("
                         + lease.toMillis() + " ms), but is " + timeout.toMillis() + " ms");
             }
-            Options options =
-                    new Options(lease, timeout, keyPrefix, UUID.randomUUID().toString());
+            Options options = new Options(
+                    lease, timeout, keyPrefix, allowEviction, UUID.randomUUID().toString());
             RedisPermits permits = new RedisPermits(connector.get(), options);
             Log.info("This JVM's id in Redis is " + options.jvmId() + ", under the key prefix " + keyPrefix);
             Upkeep.start(permits.sessions, permits.storesByTag.values(), permits.timer);

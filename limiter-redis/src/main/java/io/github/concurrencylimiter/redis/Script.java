@@ -14,16 +14,19 @@ final class Script {
     private final Link link;
     private final Health health;
     private final Layout layout;
-    private final String jvmId;
+    private final Options options;
     private final String leaseMillis;
     private final IntConsumer onCounted;
+    private volatile long lastBatchAt = System.nanoTime();
+    private volatile long evictionCheckedAt;
 
-    /** Each batch tells {@code onCounted} how many leases all JVMs hold, or -1 if it fails. */
+    /** Each run tells {@code onCounted} how many leases all JVMs hold, or -1 if it fails. */
     Script(Link link, Health health, Layout layout, Options options, IntConsumer onCounted) {
         this.link = link;
         this.health = health;
         this.layout = layout;
-        this.jvmId = options.jvmId();
+        this.options = options;
+        this.evictionCheckedAt = System.nanoTime() - options.renewalNanos();
         this.leaseMillis = Long.toString(options.lease().toMillis());
         this.onCounted = onCounted;
     }
@@ -31,7 +34,7 @@ final class Script {
     /** Runs operations in order, as one command. Gives their answers by index, and does not complete them. */
     CompletableFuture<List<Long>> batch(List<Operation> operations) {
         List<String> keys = new ArrayList<>(layout.wholeLimit().keys());
-        List<String> arguments = new ArrayList<>(List.of("batch", jvmId, leaseMillis));
+        List<String> arguments = new ArrayList<>();
         Map<Pool, Integer> indexes = new HashMap<>();
         for (Operation operation : operations) {
             Pool share = operation.share;
@@ -46,7 +49,8 @@ final class Script {
                 arguments.add(Long.toString(number));
             }
         }
-        return runBatch(keys, arguments);
+        return runBatch(
+                keys, arguments, health.isFailing() || System.nanoTime() - evictionCheckedAt >= options.renewalNanos());
     }
 
     /**
@@ -54,11 +58,21 @@ final class Script {
      * the limiter's slot, it refuses just those commands that name several keys of which one is missing.
      */
     CompletableFuture<?> probe() {
-        return runBatch(
-                List.of(layout.wholeLimit().leases(), layout.absentKey()), List.of("batch", jvmId, leaseMillis));
+        return runBatch(List.of(layout.wholeLimit().leases(), layout.absentKey()), List.of(), true);
     }
 
-    private CompletableFuture<List<Long>> runBatch(List<String> keys, List<String> arguments) {
+    long nanosSinceLastBatch() {
+        return System.nanoTime() - lastBatchAt;
+    }
+
+    private CompletableFuture<List<Long>> runBatch(List<String> keys, List<String> operations, boolean checkIsDue) {
+        lastBatchAt = System.nanoTime();
+        if (checkIsDue) {
+            evictionCheckedAt = lastBatchAt;
+        }
+        String refusesEviction = checkIsDue && !options.allowEviction() ? "1" : "0";
+        List<String> arguments = new ArrayList<>(List.of("batch", options.jvmId(), leaseMillis, refusesEviction));
+        arguments.addAll(operations);
         return link.<Long>run(keys, arguments).whenComplete((answers, failure) -> {
             health.record(failure);
             onCounted.accept(failure == null ? answers.get(answers.size() - 1).intValue() : -1);
@@ -66,10 +80,10 @@ final class Script {
     }
 
     /** Gives the ids that Redis no longer had, and has again now. That this works does not show that a claim would. */
-    CompletableFuture<List<String>> renew(List<Lease> leases) {
+    CompletableFuture<List<Object>> renew(List<Lease> leases) {
         String wholeLimit = layout.wholeLimit().leases();
         List<String> keys = new ArrayList<>(List.of(wholeLimit));
-        List<String> arguments = new ArrayList<>(List.of("renew", jvmId, leaseMillis));
+        List<String> arguments = new ArrayList<>(List.of("renew", options.jvmId(), leaseMillis));
         for (Lease lease : leases) {
             if (!lease.keyOnly) {
                 keys.add(wholeLimit);
@@ -80,10 +94,15 @@ final class Script {
                 arguments.add(lease.id);
             }
         }
-        return link.<String>run(keys, arguments).whenComplete((missing, failure) -> {
-            if (failure != null) {
-                health.record(failure);
-            }
-        });
+        return link.run(keys, arguments)
+                .whenComplete((reply, failure) -> {
+                    if (failure != null) {
+                        health.record(failure);
+                        onCounted.accept(-1);
+                    } else if (!health.isFailing()) {
+                        onCounted.accept(((Long) reply.get(0)).intValue());
+                    }
+                })
+                .thenApply(reply -> reply.subList(1, reply.size()));
     }
 }

@@ -51,7 +51,10 @@ final class Upkeep {
 
     private void stayConnected() {
         sessions.reconnectIfNeeded(
-                stores.stream().anyMatch(store -> store.health().isOutage()), connected -> {
+                stores.stream()
+                        .anyMatch(store ->
+                                store.health().isOutage() && !store.health().isRefused()),
+                connected -> {
                     if (connected) {
                         // At once, as this Redis may know nothing of the calls that run.
                         stores.forEach(RedisPermitStore::renew);

@@ -180,10 +180,23 @@ local function watch(share, _, limitPerKey, placeMillis)
   return 0
 end
 
--- KEYS: the whole limit, then shares. From ARGV[4] on, for each operation: its name, its share or 0, a lease id, how
--- many numbers follow, and those. Gives each operation's answer, and then the number of leases.
+-- Gives the policy of a server that may evict keys. One that does not let us ask is trusted.
+local function evictionPolicy()
+  local memory = redis.pcall('INFO', 'memory')
+  if type(memory) == 'string' and string.find(memory, '\nmaxmemory:[1-9]') then
+    local policy = string.match(memory, '\nmaxmemory_policy:([%w-]+)')
+    return policy ~= 'noeviction' and policy
+  end
+end
+
+-- KEYS: the whole limit, then shares. ARGV[4] is 1 to refuse a server that evicts. Then, for each operation: its name,
+-- its share or 0, a lease id, how many numbers follow, and those. Gives each one's answer, and the number of leases.
 local function batch()
-  local operations, answers, at = {claim = claim, release = release, leave = leave, watch = watch}, {}, 4
+  local policy = ARGV[4] == '1' and evictionPolicy()
+  if policy then
+    return redis.error_reply('EVICTS ' .. policy)
+  end
+  local operations, answers, at = {claim = claim, release = release, leave = leave, watch = watch}, {}, 5
   while ARGV[at] do
     local share, count, numbers = tonumber(ARGV[at + 1]), tonumber(ARGV[at + 3]), {}
     for i = 1, count do
@@ -201,8 +214,8 @@ local function batch()
   return answers
 end
 
--- KEYS: the limiter's leases, then the set that each id from ARGV[4] on belongs in. Gives the ids that were missing.
--- Those are put back, as their calls still run.
+-- KEYS: the limiter's leases, then the set that each id from ARGV[4] on belongs in. Gives the number of leases, and
+-- the ids that were missing. Those are put back, as their calls still run.
 local function renew()
   local missing = {}
   for i = 2, #KEYS do
@@ -211,6 +224,7 @@ local function renew()
     end
     keepFor(KEYS[i], leaseMillis)
   end
+  table.insert(missing, 1, call('ZCARD', KEYS[ALL]))
   return missing
 end
 

@@ -23,6 +23,8 @@ import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,7 +83,7 @@ class AccessTest {
 
     /** The rights are read from the manual, so that it cannot promise too few. */
     @Test
-    void leastRightsOfTheManualAreEnough() throws IOException {
+    void leastRightsOfTheManualAreEnoughAndAllowNothingDangerous() throws IOException {
         String setUser = Files.readAllLines(Path.of("../docs/redis.md")).stream()
                 .dropWhile(line -> !line.startsWith("ACL SETUSER"))
                 .takeWhile(line -> !line.startsWith("```"))
@@ -111,6 +113,85 @@ class AccessTest {
                 waiting.join().close();
             }
             assertThat(server.cli("ACL LOG")).isEmpty();
+            assertThat(List.of("CLIENT PAUSE 1", "CLIENT KILL ID 1", "CLIENT LIST", "FLUSHALL", "CONFIG GET *"))
+                    .allSatisfy(command -> assertThat(server.cli("ACL DRYRUN limiter " + command))
+                            .singleElement()
+                            .asString()
+                            .contains("no permissions"));
+        }
+    }
+
+    @Test
+    void limiterWhoseKeysAreRefusedIsTheOnlyOneUnreachableAndCostsTheOthersNoConnection() throws IOException {
+        try (RedisServer server = new RedisServer(directory).start()) {
+            server.ok("ACL SETUSER app on >pw ~*{allowed}* &* +@all");
+            try (RedisPermits redis = RedisPermits.builder("redis://app:pw@127.0.0.1:" + server.port())
+                    .timeout(Duration.ofSeconds(1))
+                    .build()) {
+                ConcurrencyLimiter allowed = shared(redis, "allowed", 1).build();
+                ConcurrencyLimiter refused = shared(redis, "refused", 1).build();
+                eventually(() -> assertThat(refusalBy(allowed)).isNull());
+                List<String> connections = connectionsOfApp(server);
+
+                // Two probes after the failures have become an outage.
+                eventually(() -> assertThat(server.cli("INFO errorstats"))
+                        .anyMatch(line -> line.strip().matches("errorstat_NOPERM:count=([4-9]|\\d\\d+)")));
+
+                assertThat(refusalBy(refused)).isEqualTo(Reason.UNAVAILABLE);
+                assertThat(redis.isReachable("refused")).isFalse();
+                assertThat(redis.isReachable("allowed")).isTrue();
+                assertThat(connectionsOfApp(server)).hasSize(2).isEqualTo(connections);
+                server.ok("ACL SETUSER app ~*");
+                eventually(() -> assertThat(redis.isReachable("refused")).isTrue());
+                assertIdle(refused, server);
+            }
+        }
+    }
+
+    private static List<String> connectionsOfApp(RedisServer server) {
+        return server.cli("CLIENT LIST").stream()
+                .filter(connection -> connection.contains("user=app"))
+                .map(connection -> connection.substring(0, connection.indexOf(' ')))
+                .toList();
+    }
+
+    @Test
+    void nothingThatRedisReceivesHoldsAKeysText() throws IOException {
+        String token = "Bearer s3cr3t";
+        Path monitored = directory.resolve("monitored");
+        try (RedisServer server = new RedisServer(directory).start();
+                RedisPermits here = connect(server.url());
+                RedisPermits there = connect(server.url())) {
+            Process monitor = new ProcessBuilder("redis-cli", "-h", "127.0.0.1", "-p", "" + server.port(), "MONITOR")
+                    .redirectOutput(monitored.toFile())
+                    .start();
+            try {
+                eventually(() -> assertThat(monitored).content().contains("OK"));
+                RedisPermitStore store = (RedisPermitStore) here.storeFor("partner");
+                ConcurrencyLimiter holder =
+                        shared(store, "partner", 5).maxConcurrentPerKey(1).build();
+                ConcurrencyLimiter limiter = shared(there, "partner", 5)
+                        .maxConcurrentPerKey(1)
+                        .queueSize(1)
+                        .build();
+                Permit held = holder.forKey(token).acquire();
+                CompletableFuture<Permit> waiting = limiter.forKey(token).acquireAsync();
+                eventually(() -> assertThat(monitored).content().contains("\"watch\""));
+                store.renew().join();
+                held.close();
+                assertThat(waiting).succeedsWithin(PATIENCE);
+                waiting.join().close();
+                assertIdle(limiter, server);
+                server.cli("ECHO the-end");
+
+                eventually(() -> assertThat(monitored).content().contains("the-end"));
+                assertThat(monitored)
+                        .content()
+                        .contains("\"claim\"", "\"renew\"", "\"release\"", "\"partner " + Fixtures.digestOf(token))
+                        .doesNotContain("s3cr3t", "Bearer");
+            } finally {
+                monitor.destroyForcibly();
+            }
         }
     }
 

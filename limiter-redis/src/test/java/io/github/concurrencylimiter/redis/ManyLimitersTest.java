@@ -59,7 +59,8 @@ class ManyLimitersTest {
                 .timeout(Duration.ofSeconds(1))
                 .build()) {
             List<ConcurrencyLimiter> limiters = IntStream.range(0, 150)
-                    .mapToObj(number -> shared(redis, "burst" + number, callsEach).build())
+                    .mapToObj(
+                            number -> shared(redis, "burst" + number, callsEach).build())
                     .toList();
             // Redis now serves this connection only between scripts of 100 ms, as if it were far slower.
             Process busy = new ProcessBuilder(

@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.redis;
 
-import java.util.concurrent.CompletableFuture;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Deployments.idOf;
 import static io.github.concurrencylimiter.redis.Fixtures.refusalBy;
@@ -20,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;

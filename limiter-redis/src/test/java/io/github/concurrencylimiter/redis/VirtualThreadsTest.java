@@ -52,11 +52,13 @@ class VirtualThreadsTest {
 
             callFromEveryThread(limiters, virtual);
 
-            CompletableFuture.runAsync(VirtualThreadsTest::blockInsideAMonitor, virtual).join();
+            CompletableFuture.runAsync(VirtualThreadsTest::blockInsideAMonitor, virtual)
+                    .join();
             recording.dump(recorded);
             assertThat(RecordingFile.readAllEvents(recorded))
                     .map(event -> event.getStackTrace().getFrames().stream()
-                            .map(frame -> frame.getMethod().getType().getName() + "." + frame.getMethod().getName())
+                            .map(frame -> frame.getMethod().getType().getName() + "."
+                                    + frame.getMethod().getName())
                             .toList())
                     .as("only the one that shows that pinning is reported")
                     .singleElement()

@@ -1,7 +1,5 @@
 package io.github.concurrencylimiter.benchmarks.cluster;
 
-import java.util.stream.Stream;
-import java.util.DoubleSummaryStatistics;
 import static io.github.concurrencylimiter.benchmarks.cluster.ClusterReport.verdict;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -15,11 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.springframework.util.FileSystemUtils;
 
 /** Prints how a limit in Redis copes with very many calls, keys and limiters, at the default settings. It takes about a minute. */
@@ -69,7 +69,8 @@ public final class ScaleReport {
         int threadsBefore = Thread.activeCount();
         try (RedisPermits here = RedisPermits.builder(server.url()).build();
                 RedisPermits there = RedisPermits.builder(server.url()).build()) {
-            List<Permit> held = idleLimiters(there).map(ConcurrencyLimiter::acquire).toList();
+            List<Permit> held =
+                    idleLimiters(there).map(ConcurrencyLimiter::acquire).toList();
             List<CompletableFuture<Permit>> waiting =
                     idleLimiters(here).map(ConcurrencyLimiter::acquireAsync).toList();
             SECONDS.sleep(POLLING_SECONDS);
@@ -122,7 +123,8 @@ public final class ScaleReport {
 
     private static long admitted(List<CompletableFuture<Permit>> calls) {
         return calls.stream()
-                .filter(call -> call.handle((permit, failure) -> failure == null).join())
+                .filter(call ->
+                        call.handle((permit, failure) -> failure == null).join())
                 .count();
     }
 
