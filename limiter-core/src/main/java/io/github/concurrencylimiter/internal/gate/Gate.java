@@ -43,6 +43,7 @@ public final class Gate {
     private final boolean plainCallsNeedOnlyAPermit;
     private final Counters counters = new Counters();
     private final Listeners listeners;
+    private final UnusedShare unusedShare;
 
     // Not a monitor, which would pin virtual threads on JDK 21.
     private final ReentrantLock lock;
@@ -55,11 +56,12 @@ public final class Gate {
         this.reserves = spec.reserves();
         this.lock = lock;
         this.listeners = new Listeners(spec.name());
+        this.unusedShare = new UnusedShare(spec.name(), settings.fixed().hasShare());
         this.slots = new Slots(settings.limit(), spec.timer());
         this.admissions = new Admissions(this, spec, settings, slots, counters);
         this.handOff = new HandOff(spec.order(), admissions, slots);
         this.slotsSuffice = spec.limitRule().isFixed() && admissions.source.isLocal();
-        this.plainCallsNeedOnlyAPermit = slotsSuffice && reserves.total() == 0;
+        this.plainCallsNeedOnlyAPermit = slotsSuffice && reserves.total() == 0 && !settings.fixed().hasShare();
     }
 
     public static Gate open(GateSpec spec, Settings settings, ReentrantLock lock) {
@@ -120,6 +122,7 @@ public final class Gate {
         if (call == CallOptions.NONE && plainCallsNeedOnlyAPermit) {
             return slots.tryEnter(1, 0);
         }
+        unusedShare.onCall(call.hasKey());
         return slotsSuffice && !call.hasKey()
                 ? slots.tryEnter(call.weight(), reserves.withheldFrom(call.priority()))
                 : 0;
@@ -184,6 +187,7 @@ public final class Gate {
     public boolean enter(Waiter waiter) {
         Key key = waiter.options.key();
         if (key != null) {
+            unusedShare.onCall(true);
             waiter.share = spec.keyShare().of(key, name());
         }
         Followups after = new Followups();

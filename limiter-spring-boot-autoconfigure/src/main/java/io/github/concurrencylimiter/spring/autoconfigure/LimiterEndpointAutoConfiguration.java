@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.endpoint.ChangeRequestAdvisor;
+import io.github.concurrencylimiter.spring.endpoint.RequestChecks;
 import io.github.concurrencylimiter.spring.endpoint.LimitersEndpoint;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -22,7 +22,7 @@ public final class LimiterEndpointAutoConfiguration {
     }
 
     @Bean
-    ChangeRequestAdvisor concurrencyLimiterChangeRequestAdvisor() {
-        return new ChangeRequestAdvisor();
+    RequestChecks concurrencyLimiterRequestChecks() {
+        return new RequestChecks();
     }
 }

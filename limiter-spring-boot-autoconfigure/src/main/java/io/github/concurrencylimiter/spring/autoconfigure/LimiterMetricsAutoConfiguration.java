@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.autoconfigure;
 import io.github.concurrencylimiter.spring.metrics.LimiterMeters;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.config.MeterFilter;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -17,5 +18,10 @@ public final class LimiterMetricsAutoConfiguration {
     @Bean
     LimiterMeters concurrencyLimiterMeters(LimiterCatalog catalog) {
         return new LimiterMeters(catalog);
+    }
+
+    @Bean
+    static MeterFilter concurrencyLimiterEventCountersFilter() {
+        return LimiterMeters.withoutEventCounters();
     }
 }

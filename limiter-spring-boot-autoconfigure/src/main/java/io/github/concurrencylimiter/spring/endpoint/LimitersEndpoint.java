@@ -1,5 +1,7 @@
 package io.github.concurrencylimiter.spring.endpoint;
 
+import static org.springframework.boot.actuate.endpoint.annotation.Selector.Match.ALL_REMAINING;
+
 import io.github.concurrencylimiter.spring.registry.CatalogEntry;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.settings.LimiterNames;
@@ -20,6 +22,9 @@ public final class LimitersEndpoint {
 
     static final String ID = "concurrencylimiters";
 
+    /** The selector. It is an array so that {@link RequestChecks} can tell that it came from the path. */
+    static final String NAME = "limiterName";
+
     private final LimiterCatalog catalog;
 
     /** Makes an endpoint for what the catalog holds. */
@@ -37,7 +42,7 @@ public final class LimitersEndpoint {
 
     /** One limiter or executor with its holders, or null if there is none of this name. */
     @ReadOperation
-    public @Nullable Map<String, Object> limiter(@Selector String limiterName) {
+    public @Nullable Map<String, Object> limiter(@Selector(match = ALL_REMAINING) String[] limiterName) {
         return find(limiterName)
                 .map(EntryReport::detail)
                 .map(OperationResponseBody::of)
@@ -45,15 +50,14 @@ public final class LimitersEndpoint {
     }
 
     /**
-     * Changes the given settings, all or none. The selector is not called {@code name}, as Actuator would then let a
-     * body with that field redirect the change. The values are text, so that a bad one gets a message of ours.
+     * Changes the given settings, all or none. The values are text, so that a bad one gets a message of ours.
      *
      * @return the limiter as it now is, or null if there is none of this name
      */
     @WriteOperation
     @SuppressWarnings("deprecation") // Boot 3 knows an optional parameter only by Spring's own annotation.
     public @Nullable Map<String, Object> change(
-            @Selector String limiterName,
+            @Selector(match = ALL_REMAINING) String[] limiterName,
             @org.springframework.lang.Nullable String maxConcurrent,
             @org.springframework.lang.Nullable String queueSize,
             @org.springframework.lang.Nullable String queueTimeout,
@@ -70,9 +74,12 @@ public final class LimitersEndpoint {
         return OperationResponseBody.of(answer);
     }
 
-    private Optional<CatalogEntry> find(String typed) {
+    private Optional<CatalogEntry> find(String[] path) {
+        if (path.length != 1) {
+            return Optional.empty();
+        }
         Map<String, CatalogEntry> byName = new LinkedHashMap<>();
         catalog.entries().forEach(entry -> byName.put(entry.name(), entry));
-        return LimiterNames.meantBy(typed, byName.keySet()).map(byName::get);
+        return LimiterNames.meantBy(path[0], byName.keySet()).map(byName::get);
     }
 }

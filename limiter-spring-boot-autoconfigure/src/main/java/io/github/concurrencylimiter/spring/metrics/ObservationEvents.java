@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Adds each wait and each rejection to the observation in which the call was made, so that a trace shows it. */
 public final class ObservationEvents implements LimiterListener {
 
-    private static final String WAITED = "concurrency.limiter.waited";
-    private static final String REJECTED = "concurrency.limiter.rejected";
+    static final String WAITED = "concurrency.limiter.waited";
+    static final String REJECTED = "concurrency.limiter.rejected";
 
     // A tracer keeps a span's events until it ends, and one batch job may wait a million times.
     private static final int MOST_PER_OBSERVATION = 100;

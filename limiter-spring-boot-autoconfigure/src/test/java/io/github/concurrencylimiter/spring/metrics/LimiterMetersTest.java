@@ -17,8 +17,10 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -173,6 +175,32 @@ class LimiterMetersTest {
                     System.gc();
 
                     assertThat(read("rejected")).containsExactly(2);
+                });
+    }
+
+    @Test
+    void eachOfSeveralRegistriesCountsEveryReasonByItsOwnFilters() {
+        MeterRegistry unfiltered = new SimpleMeterRegistry();
+        meters.config().meterFilter(MeterFilter.ignoreTags("reason"));
+        CompositeMeterRegistry both = new CompositeMeterRegistry().add(meters).add(unfiltered);
+        both.config().commonTags("zone", "a").meterFilter(MeterFilter.denyNameStartsWith("concurrency.limiter.shed"));
+        runner.withPropertyValues("concurrency-limiter.instances.orders.queue-timeout=1ms")
+                .run(context -> {
+                    context.getBean(MeterBinder.class).bindTo(both);
+                    ConcurrencyLimiter orders = context.getBean(LimiterRegistry.class).get("orders");
+
+                    try (Permit taken = orders.acquire()) {
+                        assertThat(orders.tryAcquire()).isEmpty();
+                        assertThat(orders.call(() -> null, Rejection::reason)).isEqualTo(Reason.TIMEOUT);
+                    }
+                    System.gc();
+
+                    assertThat(read("rejected")).containsExactly(2);
+                    assertThat(List.of(unfiltered, both)).allSatisfy(registry -> {
+                        assertThat(registry.get("concurrency.limiter.rejected")
+                                .tags("name", "orders", "reason", "full", "zone", "a").functionCounter().count()).isOne();
+                        assertThat(registry.find("concurrency.limiter.shed").meters()).isEmpty();
+                    });
                 });
     }
 

@@ -10,6 +10,7 @@ import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.RunningApplication;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
 import io.micrometer.observation.ObservationRegistry;
@@ -192,6 +193,16 @@ class ObservationEventsTest {
         @Test
         void route() {
             assertEvents("site", "http.server.requests", () -> app.get("/page"));
+        }
+
+        @Test
+        void eventsAreNotCountedUnderTheTagsOfAnUnansweredRequest() {
+            route();
+
+            assertThat(app.bean(MeterRegistry.class).getMeters())
+                    .map(meter -> meter.getId().getName())
+                    .contains("concurrency.limiter.rejected")
+                    .noneMatch(name -> name.contains(".concurrency.limiter."));
         }
 
         @Test

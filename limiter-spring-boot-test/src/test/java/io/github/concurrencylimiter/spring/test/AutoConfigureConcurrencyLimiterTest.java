@@ -54,6 +54,6 @@ class AutoConfigureConcurrencyLimiterTest {
                 .filteredOn(name -> name.startsWith("io.github.concurrencylimiter") && !imported.contains(name))
                 .isNotEmpty()
                 .allMatch(
-                        name -> name.matches(".*(Metrics|Endpoint|Observation|Refresh|UnusedShares)AutoConfiguration"));
+                        name -> name.matches(".*(Metrics|Endpoint|Observation|Refresh)AutoConfiguration"));
     }
 }

@@ -15,38 +15,40 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
 
 /**
- * Makes a POST to the endpoint strict. Left alone, Actuator passes over a misspelt field, answers 204 for an unknown
- * name, and leaves the cause out of a 400. Only an advisor sees the fields that match no parameter.
+ * Makes the endpoint strict over HTTP. Left alone, Actuator lets a body or a query name another limiter than the path,
+ * passes over a misspelt field, answers 204 for an unknown name, and leaves the cause out of a 400.
  */
-public final class ChangeRequestAdvisor implements OperationInvokerAdvisor {
+public final class RequestChecks implements OperationInvokerAdvisor {
 
     /** Makes the advisor, which leaves other endpoints as they are. */
-    public ChangeRequestAdvisor() {}
+    public RequestChecks() {}
 
     @Override
     public OperationInvoker apply(
             EndpointId endpoint, OperationType type, OperationParameters parameters, OperationInvoker invoker) {
-        if (type != OperationType.WRITE || !endpoint.equals(EndpointId.of(LimitersEndpoint.ID))) {
+        if (!endpoint.equals(EndpointId.of(LimitersEndpoint.ID)) || !parameters.hasParameters()) {
             return invoker;
         }
-        return context -> isHttp(context) ? answer(context, parameters, invoker) : invoker.invoke(context);
+        return context -> isHttp(context) ? answer(context, type, invoker) : invoker.invoke(context);
     }
 
     private static boolean isHttp(InvocationContext context) {
         return context.canResolve(WebServerNamespace.class);
     }
 
-    private static Object answer(InvocationContext context, OperationParameters parameters, OperationInvoker invoker) {
+    private static Object answer(InvocationContext context, OperationType type, OperationInvoker invoker) {
         try {
-            for (String field : context.getArguments().keySet()) {
-                if (parameters.stream()
-                        .noneMatch(parameter -> parameter.getName().equals(field))) {
+            context.getArguments().forEach((field, value) -> {
+                boolean allowed = field.equals(LimitersEndpoint.NAME)
+                        ? value instanceof String[]
+                        : type == OperationType.READ || Change.FIELDS.contains(field);
+                if (!allowed) {
                     throw Change.refusal(unknown(field));
                 }
-            }
-            Object changed = invoker.invoke(context);
-            return changed != null
-                    ? changed
+            });
+            Object answer = invoker.invoke(context);
+            return answer != null
+                    ? answer
                     : error(WebEndpointResponse.STATUS_NOT_FOUND, "There is no limiter or executor of this name.");
         } catch (InvalidEndpointRequestException refusal) {
             return error(WebEndpointResponse.STATUS_BAD_REQUEST, String.valueOf(refusal.getReason()));
