@@ -61,7 +61,8 @@ public final class Gate {
         this.admissions = new Admissions(this, spec, settings, slots, counters);
         this.handOff = new HandOff(spec.order(), admissions, slots);
         this.slotsSuffice = spec.limitRule().isFixed() && admissions.source.isLocal();
-        this.plainCallsNeedOnlyAPermit = slotsSuffice && reserves.total() == 0 && !settings.fixed().hasShare();
+        this.plainCallsNeedOnlyAPermit =
+                slotsSuffice && reserves.total() == 0 && !settings.fixed().hasShare();
     }
 
     public static Gate open(GateSpec spec, Settings settings, ReentrantLock lock) {

@@ -24,8 +24,10 @@ final class UnusedShare {
         if (hasKey) {
             callsLeft.set(0);
         } else if (callsLeft.decrementAndGet() == 0) {
-            Log.warn("Limiter '" + limiterName + "' has a share per key, but none of its first " + MANY
-                    + " calls had a key, so the share did not limit them. Give the calls a key or a tenant, or remove the share.", null);
+            Log.warn(
+                    "Limiter '" + limiterName + "' has a share per key, but none of its first " + MANY
+                            + " calls had a key, so the share did not limit them. Give the calls a key or a tenant, or remove the share.",
+                    null);
         }
     }
 }

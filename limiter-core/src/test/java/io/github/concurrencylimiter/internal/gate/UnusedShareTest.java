@@ -26,7 +26,8 @@ class UnusedShareTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void shareThatManyCallsPassByIsLoggedOnce(boolean adaptive) {
-        ConcurrencyLimiter limiter = limiter(4, 0).maxConcurrentPerKey(1).adaptive(adaptive).build();
+        ConcurrencyLimiter limiter =
+                limiter(4, 0).maxConcurrentPerKey(1).adaptive(adaptive).build();
 
         call(limiter, 999);
         assertThat(log.lines()).isEmpty();

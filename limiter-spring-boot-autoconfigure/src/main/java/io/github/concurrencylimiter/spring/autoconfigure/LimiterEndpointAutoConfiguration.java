@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.endpoint.RequestChecks;
 import io.github.concurrencylimiter.spring.endpoint.LimitersEndpoint;
+import io.github.concurrencylimiter.spring.endpoint.RequestChecks;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;

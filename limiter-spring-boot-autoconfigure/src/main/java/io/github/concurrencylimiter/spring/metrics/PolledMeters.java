@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.noop.NoopMeter;
@@ -16,7 +17,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleSupplier;
-import io.micrometer.core.instrument.Tag;
 
 /**
  * The meters that are read when a registry is polled.
@@ -31,27 +31,43 @@ final class PolledMeters {
         Meter register(String name, Iterable<Tag> tags, Sources sources, MeterRegistry registry);
     }
 
-    private record Wanted(String name, Iterable<Tag> tags, DoubleSupplier source, DoubleBinaryOperator merge, Kind kind) {}
+    private record Wanted(
+            String name, Iterable<Tag> tags, DoubleSupplier source, DoubleBinaryOperator merge, Kind kind) {}
 
     private final List<Wanted> wanted = new ArrayList<>();
     private final IdentityHashMap<Meter, Sources> sourcesByMeter = new IdentityHashMap<>();
 
     void counter(String name, String description, Iterable<Tag> tags, DoubleSupplier total) {
-        wanted.add(new Wanted(name, tags, total, Double::sum, (id, idTags, sources, registry) -> FunctionCounter.builder(id, sources, Sources::read)
+        wanted.add(new Wanted(
+                name,
+                tags,
+                total,
+                Double::sum,
+                (id, idTags, sources, registry) -> FunctionCounter.builder(id, sources, Sources::read)
                         .description(description)
                         .tags(idTags)
                         .register(registry)));
     }
 
     void gauge(String name, String description, Iterable<Tag> tags, DoubleSupplier value, DoubleBinaryOperator merge) {
-        wanted.add(new Wanted(name, tags, value, merge, (id, idTags, sources, registry) -> Gauge.builder(id, sources, Sources::read)
+        wanted.add(new Wanted(
+                name,
+                tags,
+                value,
+                merge,
+                (id, idTags, sources, registry) -> Gauge.builder(id, sources, Sources::read)
                         .description(description)
                         .tags(idTags)
                         .register(registry)));
     }
 
     void longestTime(String name, String description, Iterable<Tag> tags, DoubleSupplier nanos) {
-        wanted.add(new Wanted(name, tags, nanos, Math::max, (id, idTags, sources, registry) -> TimeGauge.builder(id, sources, TimeUnit.NANOSECONDS, Sources::read)
+        wanted.add(new Wanted(
+                name,
+                tags,
+                nanos,
+                Math::max,
+                (id, idTags, sources, registry) -> TimeGauge.builder(id, sources, TimeUnit.NANOSECONDS, Sources::read)
                         .description(description)
                         .tags(idTags)
                         .register(registry)));

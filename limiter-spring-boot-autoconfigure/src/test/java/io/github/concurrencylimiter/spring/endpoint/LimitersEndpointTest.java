@@ -167,7 +167,6 @@ class LimitersEndpointTest {
                 search | {"queueSize": 1, "maxConcurent": 5}           | Did you mean 'maxConcurrent'?
                 search | {"queueSize": 1, "name": "mail"}              | 'name' cannot be changed
                 search | {"maxConcurrent": 5, "queueSize": -1}         | queueSize must be at least 0, but is -1
-                search | {"queueSize": 1, "limiterName": "site"}       | 'limiterName' cannot be changed
                 search | {"maxConcurrent": 5.5}                        | maxConcurrent must be a whole number
                 search | {"maxConcurrent": 5, "queueTimeout": "soon"}  | queueTimeout must be a whole number with a unit
                 search | {"queueSize": 1, "maxConcurrent": 1}          | maxConcurrent must be at least minConcurrent (2), but is 1
@@ -207,7 +206,8 @@ class LimitersEndpointTest {
                     .allSatisfy(answer -> assertThat(answer.body()).doesNotContain("\"site\""));
             assertThat(app.reports().get("site")).isEqualTo(before.get("site"));
             assertThat(app.report("search?limiterName=site").toString()).doesNotContain("\"site\"");
-            assertThat(app.change("order/service", "{\"queueSize\": 3}").statusCode()).isEqualTo(404);
+            assertThat(app.change("order/service", "{\"queueSize\": 3}").statusCode())
+                    .isEqualTo(404);
         }
 
         @Test

@@ -3,7 +3,6 @@ package io.github.concurrencylimiter.spring.endpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.ConcurrencyLimiter.Builder;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.registry.ClusterStores;
@@ -33,7 +32,7 @@ import org.springframework.mock.env.MockEnvironment;
 class SameVerdictTest {
 
     /** What a limiter starts with and cannot change, in YAML and on a builder. */
-    private static final Map<String, UnaryOperator<Builder>> KINDS = Map.of(
+    private static final Map<String, UnaryOperator<ConcurrencyLimiter.Builder>> KINDS = Map.of(
             "adaptive=false", builder -> builder,
             "adaptive=true", builder -> builder.adaptive(true),
             "adaptive=true min-concurrent=3", builder -> builder.adaptive(true).minConcurrent(3),
@@ -72,9 +71,15 @@ class SameVerdictTest {
                     .build());
             verdicts.add(accepted);
 
-            assertThat(accepts(() -> new Application(kind, values))).as("YAML, %s", values).isEqualTo(accepted);
-            assertThat(new Application(kind, AT_START).refresh(values)).as("refresh, %s", values).isEqualTo(accepted ? values : AT_START);
-            assertThat(new Application(kind, AT_START).post(values)).as("endpoint, %s", values).isEqualTo(accepted ? values : AT_START);
+            assertThat(accepts(() -> new Application(kind, values)))
+                    .as("YAML, %s", values)
+                    .isEqualTo(accepted);
+            assertThat(new Application(kind, AT_START).refresh(values))
+                    .as("refresh, %s", values)
+                    .isEqualTo(accepted ? values : AT_START);
+            assertThat(new Application(kind, AT_START).post(values))
+                    .as("endpoint, %s", values)
+                    .isEqualTo(accepted ? values : AT_START);
         }
         assertThat(verdicts).hasSize(2);
     }
@@ -95,7 +100,9 @@ class SameVerdictTest {
         private final SettingsRefresh refresh;
 
         Application(String kind, Values values) {
-            Stream.of(kind.split(" ")).map(each -> each.split("=")).forEach(each -> environment.setProperty(KEY + each[0], each[1]));
+            Stream.of(kind.split(" "))
+                    .map(each -> each.split("="))
+                    .forEach(each -> environment.setProperty(KEY + each[0], each[1]));
             write(values);
             DefaultListableBeanFactory beans = new DefaultListableBeanFactory();
             beans.registerSingleton("environment", environment);
@@ -112,7 +119,14 @@ class SameVerdictTest {
         }
 
         Values post(Values values) {
-            accepts(() -> new LimitersEndpoint(catalog).change(new String[] {"a"}, "" + values.max(), "" + values.queue(), values.timeout().toString(), "" + values.observeOnly(), null));
+            accepts(() -> new LimitersEndpoint(catalog)
+                    .change(
+                            new String[] {"a"},
+                            "" + values.max(),
+                            "" + values.queue(),
+                            values.timeout().toString(),
+                            "" + values.observeOnly(),
+                            null));
             return inForce();
         }
 

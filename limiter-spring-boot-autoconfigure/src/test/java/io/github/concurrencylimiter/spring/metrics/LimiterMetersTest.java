@@ -187,7 +187,8 @@ class LimiterMetersTest {
         runner.withPropertyValues("concurrency-limiter.instances.orders.queue-timeout=1ms")
                 .run(context -> {
                     context.getBean(MeterBinder.class).bindTo(both);
-                    ConcurrencyLimiter orders = context.getBean(LimiterRegistry.class).get("orders");
+                    ConcurrencyLimiter orders =
+                            context.getBean(LimiterRegistry.class).get("orders");
 
                     try (Permit taken = orders.acquire()) {
                         assertThat(orders.tryAcquire()).isEmpty();
@@ -198,8 +199,12 @@ class LimiterMetersTest {
                     assertThat(read("rejected")).containsExactly(2);
                     assertThat(List.of(unfiltered, both)).allSatisfy(registry -> {
                         assertThat(registry.get("concurrency.limiter.rejected")
-                                .tags("name", "orders", "reason", "full", "zone", "a").functionCounter().count()).isOne();
-                        assertThat(registry.find("concurrency.limiter.shed").meters()).isEmpty();
+                                        .tags("name", "orders", "reason", "full", "zone", "a")
+                                        .functionCounter()
+                                        .count())
+                                .isOne();
+                        assertThat(registry.find("concurrency.limiter.shed").meters())
+                                .isEmpty();
                     });
                 });
     }
