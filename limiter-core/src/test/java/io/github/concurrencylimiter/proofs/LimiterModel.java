@@ -22,6 +22,8 @@ final class LimiterModel {
     enum State {
         WAITING,
         RUNNING,
+        /** It has or had another call's permits, and the limiter does not count it. */
+        BORROWING,
         FINISHED,
         CANCELLED
     }
@@ -46,15 +48,45 @@ final class LimiterModel {
         Enum<?> state = State.WAITING;
         int permits;
         long admittedAt;
-        boolean nested;
         boolean keepsTurn;
         boolean tracked;
         boolean wouldBeRejected;
+
+        /** How it ended for its caller, which may be long before its permits go back. */
+        Enum<?> ending;
+
+        Call outer;
+        Call lender;
+        Call borrower;
+
+        /** What a borrower took beyond its loan, the latest first. No caller sees a part. */
+        final List<Call> parts = new ArrayList<>();
+
+        boolean isPart;
+        boolean keyOnly;
 
         Call(Options options) {
             this.key = options.key();
             this.priority = options.priority();
             this.weight = options.weight();
+        }
+
+        /** Its state as its caller sees it. */
+        Enum<?> seen() {
+            return ending != null ? ending : state == State.BORROWING ? State.RUNNING : state;
+        }
+
+        boolean isInside(Call call) {
+            return outer != null && (outer.equals(call) || outer.isInside(call));
+        }
+
+        int heldWithLenders(Predicate<Call> which) {
+            return (lender == null ? List.of(this) : parts)
+                            .stream()
+                                    .filter(which)
+                                    .mapToInt(call -> call.permits)
+                                    .sum()
+                    + (lender == null ? 0 : lender.heldWithLenders(which));
         }
     }
 
@@ -74,6 +106,8 @@ final class LimiterModel {
 
     /** For each priority, the keys that have waiters, in the order of their turns. */
     private final Map<Priority, List<String>> rounds = new HashMap<>();
+
+    private final List<Call> resuming = new ArrayList<>();
 
     private int limit;
     private boolean observeOnly;
@@ -100,22 +134,93 @@ final class LimiterModel {
         return call;
     }
 
-    /** A nested call under another key takes only that key's share, and leaves a trace only if it is rejected. */
-    void nest(Call outer, Options options) {
-        if (options.key() == null || options.key().equals(outer.key)) {
+    /** A call inside another borrows from the innermost one around it that can lend, or else is a newcomer. */
+    Call arriveInside(Call outer, Options options, Patience patience) {
+        Call lender = outer;
+        while (lender != null && !(lender.seen() == State.RUNNING && lender.borrower == null)) {
+            lender = lender.outer;
+        }
+        Call call = lender == null ? arrive(options, patience) : new Call(options);
+        call.outer = outer;
+        if (lender != null) {
+            calls.add(call);
+            lend(lender, call);
+            takeWhatTheLoanLacks(call);
+        }
+        return call;
+    }
+
+    /** The call's own work has ended. Its permits go back once they are not lent. */
+    void finish(Call call) {
+        call.ending = State.FINISHED;
+        passOn(call);
+    }
+
+    /** Lets the waiters that were given a loan go on. */
+    void resume() {
+        while (!resuming.isEmpty()) {
+            takeWhatTheLoanLacks(resuming.remove(0));
+        }
+    }
+
+    private void lend(Call lender, Call borrower) {
+        lender.borrower = borrower;
+        borrower.lender = lender;
+        end(borrower, State.BORROWING);
+    }
+
+    private void passOn(Call call) {
+        if (call.borrower != null) {
             return;
         }
-        Call call = add(options);
-        call.nested = true;
-        call.permits = weightInKey(call);
+        if (call.ending == null) {
+            all(State.WAITING).stream()
+                    .filter(waiter -> waiter.isInside(call))
+                    .findFirst()
+                    .ifPresent(waiter -> {
+                        lend(call, waiter);
+                        resuming.add(waiter);
+                    });
+        } else if (call.lender == null) {
+            end(call, State.FINISHED);
+        } else {
+            call.parts.forEach(part -> end(part, State.FINISHED));
+            call.lender.borrower = null;
+            passOn(call.lender);
+        }
+    }
+
+    private void takeWhatTheLoanLacks(Call call) {
+        int share = call.key == null || rules.share() == null
+                ? Integer.MAX_VALUE
+                : ownShares.getOrDefault(call.key, rules.share());
+        int wanted = Math.max(1, Math.min(Math.min(call.weight, share), usable(call)));
+        int inKey = call.lender.heldWithLenders(other -> sameKey(other, call));
+        int inLimit = call.lender.heldWithLenders(other -> !other.keyOnly);
+        if (call.key != null && wanted > inKey) {
+            takePart(call, call.key, wanted - inKey);
+        }
+        if (call.ending == null && wanted > inLimit) {
+            takePart(call, null, wanted - inLimit);
+        }
+    }
+
+    /** A part is a place in a key's share or else more permits. It passes all who wait, and does not wait itself. */
+    private void takePart(Call borrower, String key, int weight) {
+        Call part = add(new Options(key, borrower.priority, weight, null));
+        part.isPart = true;
+        part.keyOnly = key != null;
         if (observeOnly) {
-            wouldReject += overflowsKey(call, 0) ? 1 : 0;
-        } else if (!keyHasRoom(call)) {
-            end(call, Reason.KEY_FULL);
+            observe(part);
+        } else if (part.keyOnly ? keyHasRoom(part) : fits(part)) {
+            admit(part);
+        } else {
+            borrower.ending = part.keyOnly ? Reason.KEY_FULL : Reason.FULL;
+            end(part, borrower.ending);
+            passOn(borrower);
             return;
         }
-        end(call, State.RUNNING);
-        calls.remove(call);
+        borrower.parts.add(0, part);
         serveWaiters();
     }
 
@@ -154,8 +259,15 @@ final class LimiterModel {
         return calls.stream().filter(call -> call.state == state).toList();
     }
 
+    /** The calls that a caller made, and sees in one of these states. */
+    List<Call> seen(Predicate<Enum<?>> states) {
+        return calls.stream()
+                .filter(call -> !call.isPart && states.test(call.seen()))
+                .toList();
+    }
+
     int running() {
-        return held(call -> !call.nested);
+        return held(call -> !call.keyOnly);
     }
 
     private Call add(Options options) {
@@ -239,10 +351,10 @@ final class LimiterModel {
 
     /** Calls that were counted are left out, and each place in a queue is taken to be as heavy as this call. */
     private void observe(Call call) {
-        int places = timeout == 0 ? 0 : queueSize;
-        int others = held(other -> !other.wouldBeRejected);
+        int places = timeout == 0 || call.keyOnly ? 0 : queueSize;
+        int others = held(other -> !other.wouldBeRejected && !other.keyOnly);
         call.permits = permits(call);
-        call.wouldBeRejected = others + call.permits > usable(call) + places * call.permits
+        call.wouldBeRejected = (!call.keyOnly && others + call.permits > usable(call) + places * call.permits)
                 || overflowsKey(call, Math.min(places, queueSizeOfKey(call)));
         wouldReject += call.wouldBeRejected ? 1 : 0;
         admit(call);
@@ -268,7 +380,7 @@ final class LimiterModel {
         call.permits = permits(call);
         call.state = State.RUNNING;
         call.admittedAt = now;
-        call.tracked = tracking;
+        call.tracked = tracking && !call.keyOnly;
         peak = Math.max(peak, running());
     }
 
@@ -322,7 +434,7 @@ final class LimiterModel {
     }
 
     private int permits(Call call) {
-        return Math.max(1, Math.min(weightInKey(call), usable(call)));
+        return call.keyOnly ? weightInKey(call) : Math.max(1, Math.min(weightInKey(call), usable(call)));
     }
 
     private int weightInKey(Call call) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterListener;
@@ -28,9 +29,9 @@ import io.github.concurrencylimiter.testing.Limiters;
 import io.github.concurrencylimiter.testing.ManualExecutor;
 import io.github.concurrencylimiter.testing.ManualTimer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -54,6 +55,7 @@ class ModelTest {
         ACQUIRE_ASYNC,
         TRY_ACQUIRE,
         NESTED_CALLS,
+        CALL_INSIDE,
         FINISH,
         CANCEL,
         ADVANCE_TIME,
@@ -106,7 +108,8 @@ class ModelTest {
     Arbitrary<List<Step>> steps() {
         Arbitrary<Action> actions = Arbitraries.frequencyOf(
                 Tuple.of(1, Arbitraries.of(Action.class)),
-                Tuple.of(2, Arbitraries.of(Action.CALL_ASYNC, Action.ACQUIRE_ASYNC, Action.FINISH)));
+                Tuple.of(
+                        2, Arbitraries.of(Action.CALL_ASYNC, Action.ACQUIRE_ASYNC, Action.CALL_INSIDE, Action.FINISH)));
         Arbitrary<String> keys = Arbitraries.of("a", "b", "c").injectNull(0.3);
         Arbitrary<Options> onlyKeys = keys.map(key -> new Options(key, NORMAL, 1, null));
         Arbitrary<Options> any = Combinators.combine(
@@ -136,7 +139,11 @@ class ModelTest {
         CompletableFuture<?> future = completedFuture(null);
         Enum<?> state = State.WAITING;
 
+        /** That of its task, once that has started. */
+        CallScope scope;
+
         CompletableFuture<Boolean> start() {
+            scope = CallScope.current();
             state = State.RUNNING;
             return work;
         }
@@ -147,8 +154,19 @@ class ModelTest {
         }
 
         @SuppressWarnings("FutureReturnValueIgnored") // A permit that is not closed shows in the next comparison.
-        void hold(Permit permit) {
+        void hold(Permit permit, CallScope around) {
             start().thenRun(permit::close);
+            scope = around.inside(permit);
+        }
+
+        void run(Limiter view, Runnable task) {
+            view.run(
+                    () -> {
+                        scope = CallScope.current();
+                        task.run();
+                        finish();
+                    },
+                    rejection -> state = rejection.reason());
         }
 
         void finish() {
@@ -163,7 +181,7 @@ class ModelTest {
         private final ManualTimer timer = new ManualTimer();
         private final ManualExecutor resume = new ManualExecutor();
         private final InMemoryPermits permits = new InMemoryPermits();
-        private final List<RealCall> calls = new ArrayList<>();
+        private final Map<Call, RealCall> calls = new LinkedHashMap<>();
         private final ConcurrencyLimiter limiter;
         private final LimiterModel model;
         private final Setup setup;
@@ -206,9 +224,10 @@ class ModelTest {
             int number = step.number();
             Options options = honoured(step.options());
             switch (step.action()) {
-                case CALL_ASYNC -> callAsync(options);
-                case ACQUIRE_ASYNC -> acquireAsync(options);
-                case TRY_ACQUIRE -> tryAcquire(options);
+                case CALL_ASYNC -> callAsync(null, options);
+                case ACQUIRE_ASYNC -> acquireAsync(null, options);
+                case TRY_ACQUIRE -> tryAcquire(null, options);
+                case CALL_INSIDE -> callInside(number, options);
                 case NESTED_CALLS -> nestedCalls(options, new Options(key(number), NORMAL, options.weight(), null));
                 case FINISH -> withOne(State.RUNNING, number, this::finish);
                 case CANCEL -> withOne(State.WAITING, number, this::cancel);
@@ -241,8 +260,8 @@ class ModelTest {
             setObserveOnly(false);
             setLimit(4);
             compare();
-            while (!model.all(State.RUNNING).isEmpty()) {
-                finish(model.calls.indexOf(model.all(State.RUNNING).get(0)));
+            while (!model.seen(State.RUNNING::equals).isEmpty()) {
+                finish(model.seen(State.RUNNING::equals).get(0));
                 compare();
             }
             // Only the waiters of a key whose share became 0 are left.
@@ -289,76 +308,104 @@ class ModelTest {
             model.now = time;
         }
 
-        private void callAsync(Options options) {
-            model.arrive(options, Patience.WAITS);
-            RealCall call = newCall();
-            call.future = under(options).callAsync(call::start, call::reject);
+        /** Inside one of the three latest calls that have started, so that several often want one loan. */
+        private void callInside(int number, Options options) {
+            List<Call> started =
+                    model.seen(state -> state == State.RUNNING || (number > 11 && state == State.FINISHED));
+            if (started.isEmpty()) {
+                return;
+            }
+            Call outer = started.get(Math.max(0, started.size() - 1 - number % 3));
+            switch (number % 5) {
+                case 0, 1 -> callAsync(outer, options);
+                case 2, 3 -> acquireAsync(outer, options);
+                default -> tryAcquire(outer, options);
+            }
+        }
+
+        private RealCall arrive(Call outer, Options options, Patience patience) {
+            RealCall call = new RealCall();
+            calls.put(model.arriveInside(outer, options, patience), call);
+            return call;
+        }
+
+        private CallScope scopeOf(Call outer) {
+            return outer == null ? CallScope.empty() : calls.get(outer).scope;
+        }
+
+        private void callAsync(Call outer, Options options) {
+            RealCall call = arrive(outer, options, Patience.WAITS);
+            call.future = under(options).within(scopeOf(outer)).callAsync(call::start, call::reject);
         }
 
         @SuppressWarnings("FutureReturnValueIgnored") // What it does shows in the call's state.
-        private void acquireAsync(Options options) {
-            model.arrive(options, Patience.WAITS);
-            RealCall call = newCall();
-            CompletableFuture<Permit> acquired = under(options).acquireAsync();
+        private void acquireAsync(Call outer, Options options) {
+            RealCall call = arrive(outer, options, Patience.WAITS);
+            CompletableFuture<Permit> acquired =
+                    under(options).within(scopeOf(outer)).acquireAsync();
             call.future = acquired;
             acquired.whenComplete((permit, failure) -> {
                 if (permit != null) {
-                    call.hold(permit);
+                    call.hold(permit, scopeOf(outer));
                 } else if (failure instanceof CallRejectedException rejected) {
                     call.reject(rejected.rejection());
                 }
             });
         }
 
-        private void tryAcquire(Options options) {
-            model.arrive(options, Patience.NEVER_WAITS);
-            RealCall call = newCall();
-            under(options).tryAcquire().ifPresentOrElse(call::hold, () -> call.state = lastRejection.reason());
+        private void tryAcquire(Call outer, Options options) {
+            RealCall call = arrive(outer, options, Patience.NEVER_WAITS);
+            under(options)
+                    .within(scopeOf(outer))
+                    .tryAcquire()
+                    .ifPresentOrElse(
+                            permit -> call.hold(permit, scopeOf(outer)), () -> call.state = lastRejection.reason());
         }
 
         /** On an interrupted thread, so that the one thread of this test never has to wait. */
         private void nestedCalls(Options ofOuter, Options ofInner) {
             Call outer = model.arrive(ofOuter, Patience.INTERRUPTED);
+            RealCall realOuter = new RealCall();
+            RealCall realInner = new RealCall();
+            calls.put(outer, realOuter);
             if (outer.state == State.RUNNING) {
-                model.nest(outer, ofInner);
-                model.end(outer, State.FINISHED);
+                Call inner = model.arriveInside(outer, ofInner, Patience.INTERRUPTED);
+                calls.put(inner, realInner);
+                if (inner.seen() == State.RUNNING) {
+                    model.finish(inner);
+                }
+                model.finish(outer);
             }
-            RealCall call = newCall();
             Thread.currentThread().interrupt();
-            under(ofOuter)
-                    .run(
-                            () -> {
-                                under(ofInner).run(() -> {}, rejection -> newCall().state = rejection.reason());
-                                call.finish();
-                            },
-                            rejection -> call.state = rejection.reason());
+            realOuter.run(under(ofOuter, true), () -> realInner.run(under(ofInner), () -> {}));
             assertThat(Thread.interrupted()).isTrue();
         }
 
-        private void finish(int index) {
-            model.end(model.calls.get(index), State.FINISHED);
-            calls.get(index).finish();
+        private void finish(Call call) {
+            model.finish(call);
+            calls.get(call).finish();
         }
 
-        private void cancel(int index) {
-            model.end(model.calls.get(index), State.CANCELLED);
-            if (calls.get(index).future.cancel(false)) {
-                calls.get(index).state = State.CANCELLED;
+        private void cancel(Call call) {
+            model.end(call, State.CANCELLED);
+            if (calls.get(call).future.cancel(false)) {
+                calls.get(call).state = State.CANCELLED;
             }
         }
 
-        private void withOne(State state, int number, Consumer<Integer> action) {
-            List<Call> candidates = model.all(state);
+        private void withOne(State state, int number, Consumer<Call> action) {
+            List<Call> candidates = model.seen(state::equals);
             if (!candidates.isEmpty()) {
-                action.accept(model.calls.indexOf(candidates.get(number % candidates.size())));
+                action.accept(candidates.get(number % candidates.size()));
             }
         }
 
         private void compare() {
             resume.runAll();
+            model.resume();
             assertEquals(
-                    model.calls.stream().map(call -> call.state).toList(),
-                    calls.stream().map(call -> call.state).toList());
+                    calls.keySet().stream().map(Call::seen).toList(),
+                    calls.values().stream().map(call -> call.state).toList());
             LimiterStats stats = limiter.stats();
             assertEquals(model.running(), stats.running(), "running");
             assertEquals(model.peak, stats.peakRunning(), "peak");
@@ -366,7 +413,8 @@ class ModelTest {
             // Rejected calls are also counted under their priority.
             Map<Enum<?>, Long> counts = new HashMap<>();
             for (Call call : model.calls) {
-                counts.merge(call.state, 1L, Long::sum);
+                // A place in a share is counted only if it is refused.
+                counts.merge(call.state, call.keyOnly && call.state instanceof State ? 0L : 1L, Long::sum);
                 counts.merge(call.priority, call.state instanceof Reason ? 1L : 0L, Long::sum);
             }
             ToLongFunction<Enum<?>> count = kind -> counts.getOrDefault(kind, 0L);
@@ -392,14 +440,14 @@ class ModelTest {
                     "since when the holders hold");
         }
 
-        private RealCall newCall() {
-            RealCall call = new RealCall();
-            calls.add(call);
-            return call;
+        private Limiter under(Options options) {
+            return under(options, false);
         }
 
-        private Limiter under(Options options) {
-            Limiter view = limiter.withPriority(options.priority()).withWeight(options.weight());
+        private Limiter under(Options options, boolean onThread) {
+            // With no priority of its own, a blocking call takes the shortest path.
+            boolean inherits = options.priority() == NORMAL && onThread;
+            Limiter view = (inherits ? limiter : limiter.withPriority(options.priority())).withWeight(options.weight());
             view = options.key() == null ? view : view.forKey(options.key());
             return options.maxWait() == null ? view : view.withMaxWait(Duration.ofNanos(options.maxWait()));
         }

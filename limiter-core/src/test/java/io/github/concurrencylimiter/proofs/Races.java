@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
@@ -105,6 +106,70 @@ enum Races {
         Race race = new Race(limiter(0, 1));
         return race.between(race::callAsync, () -> race.limiter.setMaxConcurrent(1))
                 .then(() -> race.assertSettled(1));
+    }),
+
+    LENDING_AGAINST_THE_HOLDERS_END(() -> {
+        Race race = new Race(limiter(1, 0));
+        Permit holder = race.limiter.acquire();
+        AtomicReference<Permit> inner = new AtomicReference<>();
+        return race.between(() -> inside(holder, race).tryAcquire().ifPresent(inner::set), holder::close)
+                .then(() -> {
+                    assertEquals(
+                            inner.get() == null ? 0 : 1, race.limiter.stats().running());
+                    if (inner.get() != null) {
+                        inner.get().close();
+                    }
+                    assertEquals(0, race.limiter.stats().running());
+                });
+    }),
+
+    BORROWERS_END_AGAINST_THE_HOLDERS_END(() -> {
+        Race race = new Race(limiter(1, 0));
+        Permit holder = race.limiter.acquire();
+        Permit borrower = inside(holder, race).acquire();
+        return race.between(borrower::close, holder::close).then(() -> race.assertSettled(1));
+    }),
+
+    TWO_INNER_CALLS_FOR_ONE_LOAN(() -> {
+        Race race = new Race(limiter(1, 1));
+        Permit holder = race.limiter.acquire();
+        Limiter inner = inside(holder, race);
+        Runnable call = () -> race.callAlone(inner);
+        return race.between(call, call).then(() -> {
+            holder.close();
+            race.assertSettled(1);
+        });
+    }),
+
+    LOAN_AGAINST_A_PERMIT_OF_ITS_OWN(() -> {
+        Race race = new Race(limiter(2, 1));
+        Permit holder = race.limiter.acquire();
+        Permit other = race.limiter.acquire();
+        Limiter inner = inside(holder, race);
+        Permit borrower = inner.acquire();
+        CompletableFuture<Permit> waiter = inner.acquireAsync();
+        return race.between(borrower::close, other::close).then(() -> {
+            race.resume.runAll();
+            int own = race.limiter.stats().running() - 1;
+            waiter.getNow(null).close();
+            holder.close();
+            race.assertSettled(2 + own);
+        });
+    }),
+
+    CANCEL_AGAINST_A_LOAN(() -> {
+        Race race = new Race(limiter(1, 2));
+        Permit holder = race.limiter.acquire();
+        Limiter inner = inside(holder, race);
+        Permit borrower = inner.acquire();
+        CompletableFuture<Permit> cancelled = inner.acquireAsync();
+        CompletableFuture<Permit> next = inner.acquireAsync();
+        return race.between(() -> cancelled.cancel(false), borrower::close).then(() -> {
+            race.resume.runAll();
+            next.getNow(null).close();
+            holder.close();
+            race.assertSettled(1 + (int) race.limiter.stats().cancelled());
+        });
     }),
 
     CLOSE_AGAINST_CLOSE(() -> {
@@ -310,6 +375,10 @@ enum Races {
 
     Races(Supplier<Racing> setUp) {
         this.setUp = setUp;
+    }
+
+    private static Limiter inside(Permit holder, Race race) {
+        return race.limiter.within(CallScope.empty().inside(holder));
     }
 
     private static Racing twoBlockingCalls(QueueOrder order) {

@@ -9,6 +9,7 @@ import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.testing.Caller;
 import io.github.concurrencylimiter.testing.ChildJvm;
 import io.github.concurrencylimiter.testing.Leaks;
@@ -113,6 +114,9 @@ class StackOverflowTest {
             tryOut("keyed call", keyed, limiter -> callAtEachLevel(limiter.forKey("a")));
             tryOut("adaptive call", adaptive, limiter -> callAtEachLevel(limiter));
             tryOut("nested keys", keyed, limiter -> nestKeys(limiter, 0));
+            tryOut("nested calls", fixed, limiter -> nest(limiter));
+            tryOut("nested async", fixed, limiter -> nestAsync(limiter));
+            tryOut("call in a context", fixed, limiter -> callAtEachLevel(limiter.withPriority(Priority.HIGH)));
             tryOut("plain permit", fixed, limiter -> holdAtEachLevel(limiter));
             tryOut("keyed permit", keyed, limiter -> holdAtEachLevel(limiter.forKey("a")));
             tryOut("plain async", fixed, limiter -> loopAsync(limiter));
@@ -142,6 +146,14 @@ class StackOverflowTest {
 
         private static void nestKeys(ConcurrencyLimiter limiter, int key) {
             limiter.forKey(key).run(() -> nestKeys(limiter, key + 1));
+        }
+
+        private static void nest(Limiter limiter) {
+            limiter.run(() -> nest(limiter));
+        }
+
+        private static CompletableFuture<Void> nestAsync(Limiter limiter) {
+            return limiter.callAsync(() -> nestAsync(limiter));
         }
 
         private static void holdAtEachLevel(Limiter limiter) {
