@@ -13,6 +13,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -106,6 +108,18 @@ class ArchitectureTest {
                 .beFreeOfCycles()
                 .ignoreDependency(resideInAPackage(CORE), resideInAPackage(INTERNAL))
                 .check(PUBLISHED);
+    }
+
+    @Test
+    void eachSpringPackageHasOneJobAndFitsOnAScreen() {
+        Map<String, Long> classesByPackage = PUBLISHED.that(resideInAPackage(SPRING + "..")).stream()
+                .filter(type -> type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting()));
+
+        assertThat(classesByPackage).isNotEmpty().allSatisfy((name, classes) -> {
+            assertThat(name.split("\\.")).doesNotContain("support", "util", "common");
+            assertThat(classes).as("classes in %s", name).isLessThanOrEqualTo(15);
+        });
     }
 
     @Test

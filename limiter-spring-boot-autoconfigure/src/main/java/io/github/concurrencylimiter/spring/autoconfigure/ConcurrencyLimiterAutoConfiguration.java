@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
+import io.github.concurrencylimiter.spring.diagnostics.SettingOrigins;
 import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import io.github.concurrencylimiter.spring.registry.ClusterStores;
 import io.github.concurrencylimiter.spring.registry.ConfiguredLimiters;
@@ -7,11 +8,10 @@ import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.registry.StartupLog;
 import io.github.concurrencylimiter.spring.settings.AdviceSettings;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
-import io.github.concurrencylimiter.spring.settings.LateSettings;
-import io.github.concurrencylimiter.spring.settings.SettingOrigins;
 import io.github.concurrencylimiter.spring.settings.SettingsReader;
 import org.springframework.aot.hint.annotation.RegisterReflectionForBinding;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -55,9 +55,9 @@ public final class ConcurrencyLimiterAutoConfiguration {
     }
 
     @Bean
-    LateSettings concurrencyLimiterLateSettings(
-            ObjectProvider<AdviceSettings> advice, ConcurrencyLimiterProperties properties, StartupMistakes warnings) {
-        return new LateSettings(advice, properties, warnings);
+    SmartInitializingSingleton concurrencyLimiterLateSettings(
+            ObjectProvider<AdviceSettings> advice, ConcurrencyLimiterProperties properties, StartupMistakes mistakes) {
+        return () -> advice.ifAvailable(early -> early.requireSameIn(properties, mistakes));
     }
 
     @Bean

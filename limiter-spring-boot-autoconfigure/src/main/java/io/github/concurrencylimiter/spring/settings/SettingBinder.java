@@ -49,9 +49,9 @@ final class SettingBinder implements BindHandler {
 
     SettingBinder(PropertySources all, Predicate<Property> wanted, List<ConversionService> converters) {
         List<ConfigurationPropertySource> sources =
-                new ArrayList<>(PropertyFinder.flatten(all).toList());
+                new ArrayList<>(Property.flatten(all).toList());
         resolver = new SettingResolver(
-                PropertyFinder.listedIn(sources).stream().filter(wanted).toList(), mistakes);
+                Property.listedIn(sources).stream().filter(wanted).toList(), mistakes);
         Map<Integer, Map<String, Object>> byRank = new HashMap<>();
         resolver.inForce.forEach((key, property) -> byRank.computeIfAbsent(property.rank(), rank -> new HashMap<>())
                 .put(key, OriginTrackedValue.of(property.text(), property.origin())));

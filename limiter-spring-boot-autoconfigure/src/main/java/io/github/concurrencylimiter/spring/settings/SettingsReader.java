@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.settings;
 import static io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.PREFIX;
 import static io.github.concurrencylimiter.spring.settings.SettingSchema.entryKey;
 
+import io.github.concurrencylimiter.spring.diagnostics.SettingOrigins;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Executor;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Scope;
@@ -15,7 +16,7 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.PropertySources;
 
 /**
- * From property sources to checked settings. {@link PropertyFinder} finds our properties, {@link SettingResolver} merges
+ * From property sources to checked settings. {@link Property} finds ours, {@link SettingResolver} merges
  * their spellings, {@link SettingBinder} binds them, and {@link EntryRules} completes each limiter and executor.
  */
 public final class SettingsReader {

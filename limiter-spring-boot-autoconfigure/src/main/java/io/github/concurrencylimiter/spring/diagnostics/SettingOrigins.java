@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.settings;
+package io.github.concurrencylimiter.spring.diagnostics;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
