@@ -8,9 +8,11 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterAspectAutoConfiguration;
@@ -73,7 +75,7 @@ public final class Apps {
     public static void assertNothingLeaked(ConcurrencyLimiter limiter) {
         awaitStats(
                 limiter, stats -> assertThat(stats.running() + stats.waiting()).isZero());
-        List<Permit> all = Stream.generate(() -> limiter.tryAcquire().orElseThrow())
+        List<Permit> all = Stream.generate(() -> CallContext.empty().withPriority(Priority.HIGH).call(limiter::tryAcquire).orElseThrow())
                 .limit(limiter.stats().limit())
                 .toList();
         all.forEach(Permit::close);

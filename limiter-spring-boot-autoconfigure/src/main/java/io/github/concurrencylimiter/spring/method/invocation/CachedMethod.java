@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.method.invocation;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Limiter.Task;
 import io.github.concurrencylimiter.Rejection;
@@ -68,9 +69,10 @@ record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskD
     @SuppressWarnings("unchecked") // A fallback returns what its method does.
     private <T> CompletionStage<T> answering(CompletionStage<T> stage, MethodInvocation invocation) {
         Caller caller = new Caller(propagation.get());
-        CompletionStage<T> answered = stage.exceptionallyCompose(failure -> caller.resume(() -> {
+        CallContext context = CallContext.current();
+ CompletionStage<T> answered = stage.exceptionallyCompose(failure -> caller.resume(() -> {
             try {
-                return (CompletionStage<T>) limit.requireAsyncResult(answer(invocation, failure));
+                return (CompletionStage<T>) context.call(() -> limit.requireAsyncResult(answer(invocation, failure)));
             } catch (Throwable unanswered) {
                 return CompletableFuture.failedFuture(unanswered);
             }

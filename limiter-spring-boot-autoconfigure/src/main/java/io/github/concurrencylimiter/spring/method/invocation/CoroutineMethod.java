@@ -4,6 +4,7 @@ import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
+import io.github.concurrencylimiter.spring.reactive.ReactorScopes;
 import java.util.concurrent.CancellationException;
 import kotlinx.coroutines.Job;
 import org.aopalliance.intercept.MethodInvocation;
@@ -31,7 +32,7 @@ record CoroutineMethod(Limit limit, ReactiveType type, TaskDecorator propagation
         return Mono.using(
                 () -> new CoroutineWatch(permit::release),
                 watch -> permit.decided(new Caller(propagation))
-                        .then(watch.whileStarting(Mono.defer(() -> start(permit, invocation, watch))))
+                        .then(watch.whileStarting(Mono.defer(() -> ReactorScopes.one(permit.scope(), () -> start(permit, invocation, watch)))))
                         .doOnSuccess(value -> permit.setServed(true))
                         .doOnTerminate(permit::release),
                 CoroutineWatch::leave);
@@ -41,7 +42,8 @@ record CoroutineMethod(Limit limit, ReactiveType type, TaskDecorator propagation
         try {
             Rejection rejection = limit.rejectionIn(permit.refusal());
             if (type.suspends()) {
-                return Mono.from(type.toPublisher(limit.proceedOrReject(watch.joining(invocation), rejection)));
+                MethodInvocation watched = ScopeElement.addTo(invocation, watch.plus(ScopeElement.INSTANCE));
+ return Mono.from(type.toPublisher(limit.proceedOrReject(watched, rejection)));
             }
             Job deferred = (Job) limit.requireAsyncResult(limit.proceedOrReject(invocation, rejection));
             watch.add(deferred);

@@ -1,16 +1,12 @@
 package io.github.concurrencylimiter.spring.method.invocation;
 
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import kotlin.Unit;
 import kotlin.coroutines.AbstractCoroutineContextElement;
-import kotlin.coroutines.Continuation;
 import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.Job;
 import kotlinx.coroutines.ThreadContextElement;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.ProxyMethodInvocation;
 import reactor.core.publisher.Mono;
 
 /**
@@ -31,16 +27,6 @@ final class CoroutineWatch extends AbstractCoroutineContextElement implements Th
         // A key of its own, so that it does not replace the watch of an outer call.
         super(new CoroutineContext.Key<CoroutineWatch>() {});
         this.whenOver = whenOver;
-    }
-
-    /** A copy of a suspending call, whose coroutine will be watched. */
-    MethodInvocation joining(MethodInvocation invocation) {
-        @Nullable Object[] arguments = invocation.getArguments().clone();
-        int last = arguments.length - 1;
-        @SuppressWarnings("unchecked") // Its result is only passed on.
-        Continuation<Object> caller = (Continuation<Object>) Objects.requireNonNull(arguments[last]);
-        arguments[last] = new InContext(caller, caller.getContext().plus(this));
-        return ((ProxyMethodInvocation) invocation).invocableClone(arguments);
     }
 
     /** Covers the moment in which a coroutine has found that it is not cancelled, but has not shown its job yet. */
@@ -92,16 +78,4 @@ final class CoroutineWatch extends AbstractCoroutineContextElement implements Th
     @Override
     public void restoreThreadContext(CoroutineContext context, Unit oldState) {}
 
-    private record InContext(Continuation<Object> caller, CoroutineContext context) implements Continuation<Object> {
-
-        @Override
-        public CoroutineContext getContext() {
-            return context;
-        }
-
-        @Override
-        public void resumeWith(Object result) {
-            caller.resumeWith(result);
-        }
     }
-}

@@ -1,20 +1,24 @@
 package io.github.concurrencylimiter.spring.method.invocation;
 
+import io.github.concurrencylimiter.CallContext;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
+import io.github.concurrencylimiter.spring.reactive.ReactorScopes;
 import java.util.concurrent.CancellationException;
 import kotlin.Unit;
 import kotlin.coroutines.Continuation;
+import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.flow.Flow;
 import kotlinx.coroutines.flow.FlowCollector;
 import kotlinx.coroutines.flow.FlowKt;
 import kotlinx.coroutines.reactor.MonoKt;
 import kotlinx.coroutines.reactor.ReactorContext;
 import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
 import reactor.util.context.Context;
-import reactor.util.context.ContextView;
 
 /**
  * A function that returns a Kotlin {@code Flow}. The flow is collected in its collector's own coroutine: a detour through
@@ -27,7 +31,7 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
     @Override
     public Flow<Object> invoke(Limiter limiter, MethodInvocation invocation) {
         return (collector, continuation) -> holding(
-                        new ReactivePermit(limiter, reactorContextOf(continuation)), invocation)
+                        new ReactivePermit(limiter, ScopeElement.reactorContextOf(continuation.getContext())), invocation)
                 .collect(collector, continuation);
     }
 
@@ -39,8 +43,8 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
     }
 
     private Flow<Object> holding(ReactivePermit permit, MethodInvocation invocation) {
-        Flow<Object> work = (collector, continuation) ->
-                start(permit, invocation).collect(serving(collector, permit), continuation);
+        CallScope collectors = CallScope.empty().with(CallContext.current());
+ Flow<Object> work = (collector, continuation) -> collectInScope(permit, invocation, collector, continuation, collectors);
         Flow<Object> afterTheWait = FlowKt.onStart(
                 work,
                 (collector, continuation) ->
@@ -55,11 +59,32 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
         });
     }
 
-    private static FlowCollector<Object> serving(FlowCollector<? super Object> collector, ReactivePermit permit) {
-        return (value, continuation) -> {
+    /**
+     * Collects in the call's scope, and emits in the collector's. It does what {@code flowOn} would, which in
+     * kotlinx.coroutines 1.11 leaves the scope on a thread.
+     */
+    private @Nullable Object collectInScope(
+            ReactivePermit permit,
+            MethodInvocation invocation,
+            FlowCollector<? super Object> collector,
+            Continuation<?> collecting, CallScope collectors) {
+        CallScope scope = permit.scope();
+        CoroutineContext outside = collecting.getContext();
+        Context reactor = ReactorScopes.put(Context.of(ScopeElement.reactorContextOf(outside)), scope);
+        CoroutineContext inside = outside.plus(new ReactorContext(reactor)).plus(ScopeElement.INSTANCE);
+        FlowCollector<Object> serving = (value, emitting) -> {
             permit.setServed(true);
-            return collector.emit(value, continuation);
+            try (CallScope.Entry entry = collectors.enter()) {
+                return collector.emit(value, new InContext(anyResult(emitting), outside, scope));
+            }
         };
+        ScopeElement.Entered entered = ScopeElement.INSTANCE.updateThreadContext(inside);
+        try {
+            return start(permit, invocation)
+                    .collect(serving, new InContext(anyResult(collecting), inside, collectors));
+        } finally {
+            ScopeElement.INSTANCE.restoreThreadContext(inside, entered);
+        }
     }
 
     @SuppressWarnings("unchecked") // Its values are only passed on.
@@ -70,11 +95,6 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
         } catch (Throwable failure) {
             throw FlowMethod.<RuntimeException>unchecked(failure);
         }
-    }
-
-    private static ContextView reactorContextOf(Continuation<?> continuation) {
-        ReactorContext element = continuation.getContext().get(ReactorContext.Key);
-        return element == null ? Context.empty() : element.getContext();
     }
 
     @SuppressWarnings("unchecked") // Kotlin ignores the result of a function that returns Unit.

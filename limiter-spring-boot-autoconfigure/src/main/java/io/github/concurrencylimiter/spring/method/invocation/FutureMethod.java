@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.method.invocation;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
@@ -21,8 +22,7 @@ record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCa
             return fail(failure);
         }
         CompletableFuture<?> result = limiter.callAsync(
-                () -> caller.resume(() -> start(invocation, null)),
-                rejection -> caller.resume(() -> start(invocation, rejection)));
+                () -> resume(caller, invocation, null), rejection -> resume(caller, invocation, rejection));
         caller.returned();
         return result;
     }
@@ -30,6 +30,12 @@ record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCa
     @Override
     public CompletableFuture<?> fail(RuntimeException failure) {
         return CompletableFuture.failedFuture(failure);
+    }
+
+    /** The limiter has given this thread the call's context, which what the caller had must not replace. */
+    private CompletionStage<?> resume(Caller caller, MethodInvocation invocation, @Nullable Rejection rejection) {
+        CallContext context = CallContext.current();
+        return caller.resume(() -> context.call(() -> start(invocation, rejection)));
     }
 
     private CompletionStage<?> start(MethodInvocation invocation, @Nullable Rejection rejection) {

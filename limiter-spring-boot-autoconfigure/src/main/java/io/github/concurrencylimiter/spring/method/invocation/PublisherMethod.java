@@ -40,7 +40,8 @@ record PublisherMethod(Limit limit, ReactiveType type, TaskDecorator propagation
 
     private Publisher<?> start(ReactivePermit permit, MethodInvocation invocation) {
         try {
-            Object result = limit.proceedOrReject(invocation, limit.rejectionIn(permit.refusal()));
+            MethodInvocation call = type.suspends() ? ScopeElement.addTo(invocation) : invocation;
+ Object result = limit.proceedOrReject(call, limit.rejectionIn(permit.refusal()));
             return type.toPublisher(type.suspends() ? result : limit.requireAsyncResult(result));
         } catch (Throwable failure) {
             return Mono.error(failure);

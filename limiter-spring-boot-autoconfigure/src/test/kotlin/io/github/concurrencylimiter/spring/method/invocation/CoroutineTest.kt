@@ -1,11 +1,16 @@
 package io.github.concurrencylimiter.spring.method.invocation
 
+import io.github.concurrencylimiter.CallContext
 import io.github.concurrencylimiter.CallRejectedException
+import io.github.concurrencylimiter.CallScope
 import io.github.concurrencylimiter.ConcurrencyLimiter
+import io.github.concurrencylimiter.Priority
 import io.github.concurrencylimiter.Rejection
 import io.github.concurrencylimiter.spring.ConcurrencyLimited
 import io.github.concurrencylimiter.spring.method.Apps
 import java.io.IOException
+import java.time.Duration
+import java.util.concurrent.Executors
 import java.util.concurrent.atomic.AtomicInteger
 import kotlinx.coroutines.CompletableDeferred
 import kotlinx.coroutines.CoroutineName
@@ -14,18 +19,23 @@ import kotlinx.coroutines.CoroutineStart.UNDISPATCHED
 import kotlinx.coroutines.Deferred
 import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.NonCancellable
+import kotlinx.coroutines.asCoroutineDispatcher
 import kotlinx.coroutines.async
+import kotlinx.coroutines.awaitAll
 import kotlinx.coroutines.awaitCancellation
 import kotlinx.coroutines.cancelAndJoin
+import kotlinx.coroutines.coroutineScope
 import kotlinx.coroutines.currentCoroutineContext
 import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.first
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.flow.flowOf
+import kotlinx.coroutines.flow.flowOn
 import kotlinx.coroutines.flow.retry
 import kotlinx.coroutines.flow.toList
 import kotlinx.coroutines.launch
+import kotlinx.coroutines.reactor.ReactorContext
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withContext
 import kotlinx.coroutines.withTimeout
@@ -33,17 +43,30 @@ import kotlinx.coroutines.yield
 import org.assertj.core.api.Assertions.assertThat
 import org.junit.jupiter.api.Test
 import org.springframework.boot.test.context.FilteredClassLoader
+import reactor.util.context.Context
 
 class CoroutineTest {
+
+    open class Suspending {
+        @ConcurrencyLimited("queued") open suspend fun suspendingStream(work: Flow<Int>): Flow<Int> = work
+    }
 
     open class Stock {
         @ConcurrencyLimited("queued") open suspend fun <T> queued(work: suspend () -> T): T = work()
 
         @ConcurrencyLimited("queued") open fun stream(work: Flow<Int>): Flow<Int> = work
 
-        @ConcurrencyLimited("queued") open suspend fun suspendingStream(work: Flow<Int>): Flow<Int> = work
+        
 
         @ConcurrencyLimited("queued") open fun <T> deferred(work: Deferred<T>): Deferred<T> = work
+
+        @ConcurrencyLimited("queued") open fun <T> values(work: Flow<T>): Flow<T> = work
+
+        @ConcurrencyLimited(name = "queued", priority = Priority.HIGH)
+        open suspend fun <T> urgent(work: suspend () -> T): T = work()
+
+        @ConcurrencyLimited(name = "queued", priority = Priority.HIGH)
+        open fun <T> urgentValues(work: Flow<T>): Flow<T> = work
 
         @ConcurrencyLimited("shut") open suspend fun shut(): String = "live"
 
@@ -66,9 +89,15 @@ class CoroutineTest {
     }
 
     @Test
-    fun onlyTheSuspendFunctionThatReturnsAFlowIsWarnedOf() {
-        assertThat(Apps.warningsOf(Apps.with(Stock::class.java)).single())
-            .contains("Stock.suspendingStream(", "Remove suspend")
+    fun suspendFunctionThatReturnsAFlowStopsTheStartUnlessItIsLenient() {
+        val suspending = Apps.with(Suspending::class.java)
+
+        Apps.assertMistake(suspending).contains("Suspending.suspendingStream(", "Remove suspend")
+        Apps.run(suspending.withPropertyValues("concurrency-limiter.strict=false")) { context ->
+            val work = flow { repeat(2) { emit(Apps.limiter(context, "queued").stats().running()) } }
+            val values = runBlocking { context.getBean(Suspending::class.java).suspendingStream(work).toList() }
+            assertThat(values).containsExactly(1, 1)
+        }
     }
 
     @Test
@@ -226,7 +255,7 @@ class CoroutineTest {
         }
 
         assertThat(stock.stream(work).toList()).containsExactly(1, 1)
-        assertThat(stock.suspendingStream(work).toList()).containsExactly(1, 1)
+        
     }
 
     @Test
@@ -243,6 +272,78 @@ class CoroutineTest {
                 Apps.with(Stock::class.java).withClassLoader(FilteredClassLoader("kotlinx.coroutines.reactor"))
             )
             .contains("without org.jetbrains.kotlinx:kotlinx-coroutines-reactor")
+    }
+
+    /** Each kind of function, given its work. */
+    private fun kinds(stock: Stock) =
+        mapOf<String, suspend (suspend () -> Any) -> Any>(
+            "suspending" to { work -> stock.queued(work) },
+            "flow" to { work -> stock.values(flow { emit(work()) }).toList().single() },
+        )
+
+    @Test
+    fun callOfAnyKindBorrowsThePermitAfterAChangeOfThread() = withStock { stock, queued ->
+        val inners =
+            kinds(stock) +
+                mapOf<String, suspend (suspend () -> Any) -> Any>(
+                    "blocking" to { _ -> queued.withMaxWait(Duration.ZERO).call<Any, RuntimeException> { 1 } },
+                    "deferred" to { _ -> stock.deferred(CompletableDeferred(1)).await() },
+                )
+        for ((outerName, outer) in kinds(stock)) {
+            for ((innerName, inner) in inners) {
+                val running = outer {
+                    delay(1)
+                    withContext(Dispatchers.Default) { inner { queued.stats().running() } }
+                }
+                assertThat(running).describedAs("$innerName inside $outerName").isEqualTo(1)
+            }
+        }
+    }
+
+    @Test
+    fun contextReachesTheWorkAndTheFunctionsPriorityDoesNotReachItsCaller() = withStock { stock, _ ->
+        val callers = CallContext.empty().withTenant("acme")
+        val look = suspend {
+            delay(1)
+            withContext(Dispatchers.Default) { CallContext.current() }
+        }
+
+        withContext(ReactorContext(Context.of(CallContext::class.java, callers))) {
+            assertThat(stock.urgent(look)).isEqualTo(callers.withPriority(Priority.HIGH))
+            val values = flow {
+                emit(look())
+                emit(CallContext.current())
+            }
+            flow { stock.urgentValues(values).collect { emit(it) } }.collect {
+                assertThat(it).isEqualTo(callers.withPriority(Priority.HIGH))
+                assertThat(CallContext.current().priority()).isEqualTo(Priority.NORMAL)
+                delay(1)
+            }
+            assertThat(CallContext.current().priority()).isEqualTo(Priority.NORMAL)
+        }
+        assertThat(CallContext.current()).isEqualTo(CallContext.empty())
+    }
+
+    @Test
+    fun stormOfNestedAndCancelledCoroutinesLeavesNoScopeOnAThread() = withStock { stock, _ ->
+        val kinds = kinds(stock).values.toList()
+        val leaf = flow { emit(yield()) }.flowOn(CoroutineName("leaf"))
+        val empty = CallScope.empty().toString()
+        Executors.newFixedThreadPool(4).asCoroutineDispatcher().use { threads ->
+            withContext(threads) {
+                repeat(1_000) { round ->
+                    val call = launch {
+                        kinds[round % 2] {
+                            coroutineScope { List(2) { async { kinds[round / 2 % 2] { leaf.toList() } } }.awaitAll() }
+                        }
+                    }
+                    repeat(round % 7) { yield() }
+                    if (round % 3 == 0) call.join() else call.cancel()
+                    assertThat(CallScope.current().toString()).isEqualTo(empty)
+                }
+            }
+            stock.queued {}
+        }
     }
 
     private fun withStock(check: suspend CoroutineScope.(Stock, ConcurrencyLimiter) -> Unit) {
