@@ -4,15 +4,15 @@ import io.github.concurrencylimiter.CallRejectedException;
 import java.util.Arrays;
 
 /**
- * The mark on the rejection of a request to another service. Whoever called this application is not at fault for it,
- * even if a key's share was in the way. It is a suppressed exception, so it goes wherever the rejection does.
+ * The mark on a rejection whose key says where the call went, such as to which host or method. Whoever called this
+ * application is not at fault for it, even if that key's share was in the way. It is a suppressed exception, so it goes wherever the rejection does.
  */
 public final class OutboundRejection extends RuntimeException {
 
     private static final long serialVersionUID = 1L;
 
     private OutboundRejection() {
-        super("A request to another service was not sent", null, false, false);
+        super("The key of this call is where it was going, and not who made it", null, false, false);
     }
 
     /** Marks the rejection, and returns it. */

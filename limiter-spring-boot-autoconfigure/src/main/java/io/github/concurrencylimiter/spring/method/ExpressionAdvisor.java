@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.spring.method;
 
-import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.method.check.ProxyChecks;
 import io.github.concurrencylimiter.spring.method.check.TestDoubles;
@@ -8,12 +7,12 @@ import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration.Options;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration.Origin;
 import io.github.concurrencylimiter.spring.method.declaration.Hierarchy;
+import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.aop.Advice;
@@ -52,12 +51,12 @@ final class ExpressionAdvisor implements LimitAdvisor, MethodInterceptor {
             ConfigurableListableBeanFactory beans) {
         this.subject = setting + " (" + entry.expression() + ")";
         this.limiter = entry.limiter();
-        this.options = new Options("", Objects.requireNonNullElse(entry.priority(), Priority.NORMAL), "", "");
+        this.options = new Options("", entry.priority(), "", "", entry.perMethod());
         this.beans = beans;
         this.annotations = annotations;
         this.limited = limited;
         this.interceptor = new LimiterInterceptor(
-                (method, beanClass) -> limited.resolve(declare(method, new Hierarchy(beanClass))));
+                this::resolve);
         pointcut.setBeanFactory(beans);
         pointcut.setExpression(entry.expression());
         try {
@@ -72,7 +71,7 @@ final class ExpressionAdvisor implements LimitAdvisor, MethodInterceptor {
 
     /** Resolves the methods that matched, once every bean has had its chance to. */
     void check(ProxyChecks proxies) {
-        limited.use(limiter, subject).withPriority(options.priority());
+        requireOptions();
         if (proxies.proxyCreator().isEmpty()) {
             throw proxies.proxyingIsOff(subject);
         }
@@ -89,6 +88,19 @@ final class ExpressionAdvisor implements LimitAdvisor, MethodInterceptor {
             }
             declarations.forEach(limited::resolve);
         });
+    }
+
+    private void requireOptions() {
+        LimiterUse use = limited.use(limiter, subject).withPriority(options.priority());
+        if (options.perMethod()) {
+            use.requireKeys("per-method");
+        }
+    }
+
+    /** A bean may be called before the start is checked. */
+    private ResolvedMethod resolve(Method method, Class<?> beanClass) {
+        requireOptions();
+        return limited.resolve(declare(method, new Hierarchy(beanClass)));
     }
 
     Set<Class<?>> matchedClasses() {

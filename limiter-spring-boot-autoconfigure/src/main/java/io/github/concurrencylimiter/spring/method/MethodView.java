@@ -2,7 +2,6 @@ package io.github.concurrencylimiter.spring.method;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.expression.CheckedExpression;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
@@ -28,12 +27,13 @@ final class MethodView {
 
     MethodView(Declaration declaration, LimiterUse use, Placeholders placeholders) {
         ConcurrencyLimiter limiter = use.limiter();
-        Priority priority = declaration.options().priority();
-        Limiter view = use.withPriority(priority == Priority.NORMAL ? null : priority)
+        
+        Limiter view = use.withPriority(declaration.options().priority())
                 .withMaxWait("maxWait", maxWaitOf(declaration, placeholders))
                 .withOrigin(declaration.holderName())
                 .view();
-        Weight weight = weightOf(declaration, limiter, placeholders);
+        if (declaration.options().perMethod()) { view = view.forKey(declaration.fullName()); }
+ Weight weight = weightOf(declaration, limiter, placeholders);
         fixed = weight != null && weight.isConstant() ? view.withWeight(weight.constant()) : view;
         varyingWeight = weight != null && !weight.isConstant() ? weight : null;
         key = keyOf(declaration, limiter, placeholders);

@@ -6,10 +6,15 @@ import static io.github.concurrencylimiter.spring.method.Apps.limiter;
 import static io.github.concurrencylimiter.spring.method.Apps.pointcut;
 import static io.github.concurrencylimiter.spring.method.Apps.run;
 import static io.github.concurrencylimiter.spring.method.Apps.with;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -140,5 +145,64 @@ class PointcutTest {
                 pointcut(with(Vendor.class, Auditing.class), 0, "execution(* *..PointcutTest.*.fetch())", "shut"),
                 context -> assertThatThrownBy(context.getBean(Vendor.class)::fetch)
                         .isInstanceOf(CallRejectedException.class));
+    }
+
+    @Test
+    void pointcutOnTheConnectionsOfADataSourceStopsEvenALenientStart() {
+        ApplicationContextRunner pool = with().withBean(HikariDataSource.class).withPropertyValues("concurrency-limiter.strict=false");
+
+        assertMistake(pointcut(pool, 0, "execution(* javax.sql.DataSource.getConnection(..))", "one"))
+                .contains("HikariDataSource.getConnection()", "concurrency-limiter.data-sources");
+    }
+
+    static class Endpoints {
+        public CompletableFuture<String> find(CompletableFuture<String> work) {
+            return work;
+        }
+
+        public String find() {
+            return "found";
+        }
+    }
+
+    static class OtherEndpoints extends Endpoints {}
+
+    private static ApplicationContextRunner perMethod(String limiter) {
+        ApplicationContextRunner two = with().withBean("first", Endpoints.class).withBean("second", OtherEndpoints.class);
+        return pointcut(two, 0, "execution(* *..PointcutTest.Endpoints.*(..))", limiter)
+                .withPropertyValues("concurrency-limiter.pointcuts[0].per-method=true");
+    }
+
+    @Test
+    void perMethodGivesEachMethodOfEachClassItsOwnShareWhateverTheTenant() {
+        run(perMethod("keyed"), context -> {
+            Endpoints first = context.getBean("first", Endpoints.class);
+            CompletableFuture<String> slow = new CompletableFuture<>();
+            Future<String> running = first.find(slow);
+
+            Future<String> again = CallContext.empty().withTenant("other").call(() -> first.find(completedFuture("live")));
+            assertThatThrownBy(() -> get(again)).hasMessageContaining("is full for this key");
+            assertThat(first.find()).isEqualTo("found");
+            assertThat(context.getBean("second", Endpoints.class).find(completedFuture("live"))).isCompletedWithValue("live");
+            slow.complete("done");
+            assertThat(get(running)).isEqualTo("done");
+        });
+    }
+
+    @Test
+    void perMethodNeedsALimiterThatTakesKeys() {
+        assertMistake(perMethod("one")).contains("per-method", "pointcuts[0]", "makes no use of keys");
+    }
+
+    @Test
+    void priorityNormalOfAPointcutIsItsOwn() {
+        ApplicationContextRunner normal = pointcut(with(Vendor.class), 0, VENDOR, "shut")
+                .withPropertyValues("concurrency-limiter.pointcuts[0].priority=normal");
+        run(normal, context -> assertThat(catchThrowableOfType(
+                                CallRejectedException.class,
+                                () -> CallContext.empty().withPriority(Priority.HIGH).run(context.getBean(Vendor.class)::fetch))
+                        .rejection()
+                        .priority())
+                .isEqualTo(Priority.NORMAL));
     }
 }

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.method.declaration;
 
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration.Options;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration.Origin;
@@ -62,9 +63,9 @@ public final class AnnotatedMethods {
                         annotation.fallbackMethod().strip(),
                         new Options(
                                 annotation.key().strip(),
-                                annotation.priority(),
+                                annotation.priority() == Priority.NORMAL ? null : annotation.priority(),
                                 annotation.weight().strip(),
-                                annotation.maxWait())));
+                                annotation.maxWait(), false)));
     }
 
     /** A class speaks for the whole bean, and an interface for its own methods. */

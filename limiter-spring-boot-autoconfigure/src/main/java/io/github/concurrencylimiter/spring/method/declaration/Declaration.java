@@ -6,6 +6,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ResolvableType;
@@ -30,8 +31,8 @@ public record Declaration(
         String fallback,
         Options options) {
 
-    /** What each call asks of the limiter. A text is empty if it was not given. */
-    public record Options(String key, Priority priority, String weight, String maxWait) {}
+    /** What each call asks of the limiter. What was not given is an empty text, or null. */
+    public record Options(String key, @Nullable Priority priority, String weight, String maxWait, boolean perMethod) {}
 
     public enum Origin {
         METHOD,
@@ -44,8 +45,22 @@ public record Declaration(
         return describe(method);
     }
 
+    /** What tells the method from every other, and is the same in every JVM. */
+    public String fullName() {
+        return owner().getName() + "." + signatureOf(method);
+    }
+
     /** The method among a limiter's holders, such as {@code OrderService.place}. An inherited one is named for its bean. */
     public String holderName() {
+        // Kotlin adds a suffix to a function that is internal or has a value class.
+        String name = KotlinDetector.isKotlinType(method.getDeclaringClass())
+                ? method.getName().replaceFirst("[-$].*", "")
+                : method.getName();
+        return owner().getSimpleName() + "." + name;
+    }
+
+    /** The bean's class, or if that is generated, the type that it was generated for. */
+    private Class<?> owner() {
         Class<?> declaring = method.getDeclaringClass();
         Class<?> owner = Proxy.isProxyClass(beanClass)
                 ? Arrays.stream(beanClass.getInterfaces())
@@ -53,13 +68,7 @@ public record Declaration(
                         .findFirst()
                         .orElse(declaring)
                 : ClassUtils.getUserClass(beanClass);
-        if (owner.isAnonymousClass() || owner.isSynthetic()) {
-            owner = declaring;
-        }
-        // Kotlin adds a suffix to a function that is internal or has a value class.
-        String name =
-                KotlinDetector.isKotlinType(declaring) ? method.getName().replaceFirst("[-$].*", "") : method.getName();
-        return owner.getSimpleName() + "." + name;
+        return owner.isAnonymousClass() || owner.isSynthetic() ? declaring : owner;
     }
 
     /** For a {@code suspend} function, the type that Kotlin shows. */
@@ -91,10 +100,14 @@ public record Declaration(
     }
 
     public static String describe(Method method) {
+ return method.getDeclaringClass().getSimpleName() + "." + signatureOf(method);
+ }
+
+ private static String signatureOf(Method method) {
         return Arrays.stream(method.getParameterTypes())
                 .map(Class::getSimpleName)
                 .collect(Collectors.joining(
-                        ", ", method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(", ")"));
+                        ", ", method.getName() + "(", ")"));
     }
 
     /** Kotlin adds a suffix to the name of a function that has a value class in its signature, or is internal. */

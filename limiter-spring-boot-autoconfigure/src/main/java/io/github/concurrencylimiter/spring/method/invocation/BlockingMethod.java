@@ -3,17 +3,25 @@ package io.github.concurrencylimiter.spring.method.invocation;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Limiter.Task;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.spring.diagnostics.OptionalClass;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A method that waits, runs and falls back on the calling thread.
- *
- * @param awaitsFuture for an {@code @Async} method, whose thread Spring would keep until the returned future is done
- */
-record BlockingMethod(Limit limit, boolean awaitsFuture) implements LimitedCall {
+/** A method that waits, runs and falls back on the calling thread. */
+record BlockingMethod(Limit limit, Ending ending) implements LimitedCall {
+
+    private static final boolean HAS_REACTOR = OptionalClass.REACTOR.isPresent(BlockingMethod.class.getClassLoader());
+
+    /** When the method's work is over. */
+    enum Ending {
+        ON_RETURN,
+        /** For an {@code @Async} method, whose thread Spring would keep until the returned future is done. */
+        AFTER_AWAITING,
+        /** For a method that is declared to return {@code Object} or {@code Future}: only its result can tell. */
+        AS_THE_RESULT_SHOWS
+    }
 
     /** Carries a rejection out of the limiter, to where the fallback may throw checked exceptions. */
     private record Rejected(Rejection rejection) {}
@@ -21,7 +29,7 @@ record BlockingMethod(Limit limit, boolean awaitsFuture) implements LimitedCall 
     @Override
     @SuppressWarnings("NullAway") // It does not read the task's nullable type argument.
     public @Nullable Object invoke(Limiter limiter, MethodInvocation invocation) throws Throwable {
-        Task<@Nullable Object, Throwable> task = () -> proceed(invocation);
+        Task<@Nullable Object, Throwable> task = () -> proceed(limiter, invocation);
         Object result = limiter.call(task, Rejected::new);
         return result instanceof Rejected rejected ? limit.reject(invocation, rejected.rejection()) : result;
     }
@@ -31,15 +39,26 @@ record BlockingMethod(Limit limit, boolean awaitsFuture) implements LimitedCall 
         throw failure;
     }
 
-    private @Nullable Object proceed(MethodInvocation invocation) throws Throwable {
+    private @Nullable Object proceed(Limiter limiter, MethodInvocation invocation) throws Throwable {
         Object result = limit.proceed(invocation);
-        if (awaitsFuture && result instanceof Future<?> future) {
-            try {
-                future.get();
-            } catch (ExecutionException failure) {
-                throw failure.getCause() == null ? failure : failure.getCause();
-            }
+        return ending == Ending.ON_RETURN ? result : finish(result, limiter, invocation);
+    }
+
+    private @Nullable Object finish(@Nullable Object result, Limiter limiter, MethodInvocation invocation) throws Throwable {
+        if (result instanceof Future<?> future) {
+            return ending == Ending.AFTER_AWAITING
+                    ? await(future)
+                    : UnfinishedFutures.hold(future, limiter, invocation.getMethod().getReturnType());
         }
-        return result;
+        return HAS_REACTOR ? UndeclaredPublishers.limit(result, limit, limiter, invocation) : result;
+    }
+
+    private static Future<?> await(Future<?> future) throws Throwable {
+        try {
+            future.get();
+            return future;
+        } catch (ExecutionException failure) {
+            throw failure.getCause() == null ? failure : failure.getCause();
+        }
     }
 }

@@ -105,7 +105,7 @@ record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskD
         Object result() {
             Publisher<Object> publisher = subscriber -> {
                 Caller caller = new Caller(method.propagation.get());
-                publish(() -> method.limit.proceedOrReject(invocation, null))
+                publish(() -> Limit.proceedAgain(invocation))
                         .onErrorResume(
                                 failure -> caller.resume(() -> publish(() -> method.answer(invocation, failure))))
                         .subscribe(subscriber);

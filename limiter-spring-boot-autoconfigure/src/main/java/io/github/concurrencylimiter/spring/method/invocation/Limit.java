@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.method.invocation;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import org.aopalliance.intercept.MethodInvocation;
@@ -10,12 +11,16 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 
-/** A {@link Declaration} with its names resolved. */
+/**
+ * A {@link Declaration} with its names resolved.
+ *
+ * @param perMethod whether the method is its calls' key, so that a full share is no caller's fault
+ */
 public record Limit(
         String where,
         ConcurrencyLimiter limiter,
         @Nullable Fallback fallback,
-        @Nullable WebResults webResults) {
+        @Nullable WebResults webResults, boolean perMethod) {
 
     /** Calls the method, inside its admitted call. */
     @Nullable
@@ -31,7 +36,8 @@ public record Limit(
     @Nullable
     Object reject(MethodInvocation invocation, Rejection rejection) throws Throwable {
         if (fallback == null) {
-            throw new CallRejectedException(rejection);
+            CallRejectedException rejected = new CallRejectedException(rejection);
+ throw perMethod ? OutboundRejection.mark(rejected) : rejected;
         }
         if (CachedMethod.isAround(invocation)) {
             throw CachedMethod.toCrossTheCache(rejection, where);
@@ -39,16 +45,18 @@ public record Limit(
         return fallback.invoke(invocation, rejection);
     }
 
-    /**
-     * Goes on with an async call, on any thread and any number of times. An invocation remembers how far it has got,
-     * hence the copy, and AspectJ advice looks for it in a thread-local.
-     */
+    /** Goes on with an async call. */
     @Nullable
     Object proceedOrReject(MethodInvocation invocation, @Nullable Rejection rejection) throws Throwable {
-        return rejection == null
-                ? held(ExposeInvocationInterceptor.INSTANCE.invoke(
-                        ((ProxyMethodInvocation) invocation).invocableClone()))
-                : reject(invocation, rejection);
+        return rejection == null ? held(proceedAgain(invocation)) : reject(invocation, rejection);
+    }
+
+    /**
+     * Proceeds on any thread and any number of times. An invocation remembers how far it has got, hence the copy, and
+     * AspectJ advice looks for it in a thread-local.
+     */
+    static @Nullable Object proceedAgain(MethodInvocation invocation) throws Throwable {
+        return ExposeInvocationInterceptor.INSTANCE.invoke(((ProxyMethodInvocation) invocation).invocableClone());
     }
 
     /**

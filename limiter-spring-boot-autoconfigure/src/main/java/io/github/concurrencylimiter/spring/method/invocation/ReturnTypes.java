@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.method.invocation;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.diagnostics.OptionalClass;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
+import io.github.concurrencylimiter.spring.method.invocation.BlockingMethod.Ending;
 import io.github.concurrencylimiter.spring.method.propagation.ContextPropagation;
 import java.util.Objects;
 import java.util.Set;
@@ -50,7 +51,7 @@ public final class ReturnTypes {
                     : new CoroutineMethod(limit, type, propagation.get());
         }
         if (declaration.runsOnExecutor(beans)) {
-            return new BlockingMethod(limit, true);
+            return new BlockingMethod(limit, Ending.AFTER_AWAITING);
         }
         if (CompletionStage.class.isAssignableFrom(returned)) {
             requireReturnable(declaration, CompletableFuture.class);
@@ -60,7 +61,8 @@ public final class ReturnTypes {
             require(declaration, OptionalClass.REACTOR);
         }
         if (adapter == null) {
-            return new BlockingMethod(limit, false);
+            boolean isOpen = returned.isAssignableFrom(CompletableFuture.class);
+ return new BlockingMethod(limit, isOpen ? Ending.AS_THE_RESULT_SHOWS : Ending.ON_RETURN);
         }
         requireReturnable(declaration, adapter.getReactiveType());
         return switch (returned.getName()) {

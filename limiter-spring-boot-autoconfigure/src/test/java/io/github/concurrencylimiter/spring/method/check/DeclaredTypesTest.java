@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -112,19 +113,19 @@ class DeclaredTypesTest {
         }
 
         @ConcurrencyLimited("one")
-        public Future<String> plainFuture() {
-            return new CompletableFuture<>();
-        }
+        public Future<String> plainFuture() { return new CompletableFuture<>(); }
+
+        @ConcurrencyLimited("one")
+        public FutureTask<String> task() { return new FutureTask<>(() -> "late"); }
     }
 
     @Test
-    void resultWhoseWorkComesLaterIsWarnedOfAndPointsToRoutes() {
+    void lazyResultStopsTheStartOrIsLoggedIfThatIsLenient() {
         assertThat(warningsOf(with(Lazily.class)))
                 .hasSize(3)
                 .allMatch(warning -> warning.contains("concurrency-limiter.web.routes"))
                 .anyMatch(warning -> warning.contains("Lazily.callable() returns Callable"));
-        assertMistake(with(Lazily.class).withPropertyValues("concurrency-limiter.strict=true"))
-                .contains("Lazily.callable() returns Callable");
+        assertMistake(with(Lazily.class)).contains("Lazily.callable() returns Callable", "Lazily.stream()", "Lazily.task()").doesNotContain("plainFuture");
     }
 
     abstract static class Store<E> {
