@@ -55,8 +55,7 @@ final class ExpressionAdvisor implements LimitAdvisor, MethodInterceptor {
         this.beans = beans;
         this.annotations = annotations;
         this.limited = limited;
-        this.interceptor = new LimiterInterceptor(
-                this::resolve);
+        this.interceptor = new LimiterInterceptor(this::resolve);
         pointcut.setBeanFactory(beans);
         pointcut.setExpression(entry.expression());
         try {

@@ -42,8 +42,12 @@ final class LimitedMethods {
             LimiterUse use = useOf(declaration);
             Fallback fallback = Fallback.of(declaration);
             MethodView view = new MethodView(declaration, use, placeholders);
-            Limit limit =
-                    new Limit(declaration.where(), use.limiter(), fallback, WebResults.of(declaration, use.limiter()), declaration.options().perMethod());
+            Limit limit = new Limit(
+                    declaration.where(),
+                    use.limiter(),
+                    fallback,
+                    WebResults.of(declaration, use.limiter()),
+                    declaration.options().perMethod());
             limited = new ResolvedMethod(
                     view, returnTypes.callFor(declaration, limit), returnTypes.aroundCache(declaration, limit));
             resolved.put(declaration, limited);

@@ -27,13 +27,15 @@ final class MethodView {
 
     MethodView(Declaration declaration, LimiterUse use, Placeholders placeholders) {
         ConcurrencyLimiter limiter = use.limiter();
-        
+
         Limiter view = use.withPriority(declaration.options().priority())
                 .withMaxWait("maxWait", maxWaitOf(declaration, placeholders))
                 .withOrigin(declaration.holderName())
                 .view();
-        if (declaration.options().perMethod()) { view = view.forKey(declaration.fullName()); }
- Weight weight = weightOf(declaration, limiter, placeholders);
+        if (declaration.options().perMethod()) {
+            view = view.forKey(declaration.fullName());
+        }
+        Weight weight = weightOf(declaration, limiter, placeholders);
         fixed = weight != null && weight.isConstant() ? view.withWeight(weight.constant()) : view;
         varyingWeight = weight != null && !weight.isConstant() ? weight : null;
         key = keyOf(declaration, limiter, placeholders);

@@ -127,7 +127,12 @@ public record ConcurrencyLimiterProperties(
      * @param priority Priority of the calls. By default they inherit it.
      * @param perMethod Whether each method is a key of the limiter, so that a slow one cannot take every permit.
      */
-    public record Pointcut(@Required String expression, @Required String limiter, @Nullable Priority priority, @DefaultValue("false") boolean perMethod) implements LimitedEntry {}
+    public record Pointcut(
+            @Required String expression,
+            @Required String limiter,
+            @Nullable Priority priority,
+            @DefaultValue("false") boolean perMethod)
+            implements LimitedEntry {}
 
     /**
      * The HTTP edge.

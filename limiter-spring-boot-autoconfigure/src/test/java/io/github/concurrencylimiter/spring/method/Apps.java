@@ -75,7 +75,10 @@ public final class Apps {
     public static void assertNothingLeaked(ConcurrencyLimiter limiter) {
         awaitStats(
                 limiter, stats -> assertThat(stats.running() + stats.waiting()).isZero());
-        List<Permit> all = Stream.generate(() -> CallContext.empty().withPriority(Priority.HIGH).call(limiter::tryAcquire).orElseThrow())
+        List<Permit> all = Stream.generate(() -> CallContext.empty()
+                        .withPriority(Priority.HIGH)
+                        .call(limiter::tryAcquire)
+                        .orElseThrow())
                 .limit(limiter.stats().limit())
                 .toList();
         all.forEach(Permit::close);

@@ -149,7 +149,8 @@ class PointcutTest {
 
     @Test
     void pointcutOnTheConnectionsOfADataSourceStopsEvenALenientStart() {
-        ApplicationContextRunner pool = with().withBean(HikariDataSource.class).withPropertyValues("concurrency-limiter.strict=false");
+        ApplicationContextRunner pool =
+                with().withBean(HikariDataSource.class).withPropertyValues("concurrency-limiter.strict=false");
 
         assertMistake(pointcut(pool, 0, "execution(* javax.sql.DataSource.getConnection(..))", "one"))
                 .contains("HikariDataSource.getConnection()", "concurrency-limiter.data-sources");
@@ -168,7 +169,8 @@ class PointcutTest {
     static class OtherEndpoints extends Endpoints {}
 
     private static ApplicationContextRunner perMethod(String limiter) {
-        ApplicationContextRunner two = with().withBean("first", Endpoints.class).withBean("second", OtherEndpoints.class);
+        ApplicationContextRunner two =
+                with().withBean("first", Endpoints.class).withBean("second", OtherEndpoints.class);
         return pointcut(two, 0, "execution(* *..PointcutTest.Endpoints.*(..))", limiter)
                 .withPropertyValues("concurrency-limiter.pointcuts[0].per-method=true");
     }
@@ -180,10 +182,12 @@ class PointcutTest {
             CompletableFuture<String> slow = new CompletableFuture<>();
             Future<String> running = first.find(slow);
 
-            Future<String> again = CallContext.empty().withTenant("other").call(() -> first.find(completedFuture("live")));
+            Future<String> again =
+                    CallContext.empty().withTenant("other").call(() -> first.find(completedFuture("live")));
             assertThatThrownBy(() -> get(again)).hasMessageContaining("is full for this key");
             assertThat(first.find()).isEqualTo("found");
-            assertThat(context.getBean("second", Endpoints.class).find(completedFuture("live"))).isCompletedWithValue("live");
+            assertThat(context.getBean("second", Endpoints.class).find(completedFuture("live")))
+                    .isCompletedWithValue("live");
             slow.complete("done");
             assertThat(get(running)).isEqualTo("done");
         });
@@ -198,11 +202,15 @@ class PointcutTest {
     void priorityNormalOfAPointcutIsItsOwn() {
         ApplicationContextRunner normal = pointcut(with(Vendor.class), 0, VENDOR, "shut")
                 .withPropertyValues("concurrency-limiter.pointcuts[0].priority=normal");
-        run(normal, context -> assertThat(catchThrowableOfType(
-                                CallRejectedException.class,
-                                () -> CallContext.empty().withPriority(Priority.HIGH).run(context.getBean(Vendor.class)::fetch))
-                        .rejection()
-                        .priority())
-                .isEqualTo(Priority.NORMAL));
+        run(
+                normal,
+                context -> assertThat(catchThrowableOfType(
+                                        CallRejectedException.class,
+                                        () -> CallContext.empty()
+                                                .withPriority(Priority.HIGH)
+                                                .run(context.getBean(Vendor.class)::fetch))
+                                .rejection()
+                                .priority())
+                        .isEqualTo(Priority.NORMAL));
     }
 }

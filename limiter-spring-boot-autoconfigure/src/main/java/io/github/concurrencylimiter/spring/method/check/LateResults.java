@@ -39,7 +39,8 @@ public final class LateResults {
                     declaration.where() + " is limited, but its permit would come back while the connection is in use.",
                     "Name the bean under concurrency-limiter.data-sources, which holds a permit until the connection is"
                             + " closed. Remove the annotation, or leave the method out of the pointcut.");
-        } else if (returned.toClass() != Future.class && LATE_TYPES.stream().anyMatch(name -> supertypeNamed(result, name) != null)
+        } else if (returned.toClass() != Future.class
+                && LATE_TYPES.stream().anyMatch(name -> supertypeNamed(result, name) != null)
                 && !WebResults.holds(declaration, result.toClass())) {
             mistakes.refuseIfStrict(
                     declaration.where() + " returns " + Declaration.describe(returned)

@@ -65,7 +65,8 @@ public final class AnnotatedMethods {
                                 annotation.key().strip(),
                                 annotation.priority() == Priority.NORMAL ? null : annotation.priority(),
                                 annotation.weight().strip(),
-                                annotation.maxWait(), false)));
+                                annotation.maxWait(),
+                                false)));
     }
 
     /** A class speaks for the whole bean, and an interface for its own methods. */

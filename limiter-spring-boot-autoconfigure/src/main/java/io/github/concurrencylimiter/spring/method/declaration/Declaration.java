@@ -100,14 +100,13 @@ public record Declaration(
     }
 
     public static String describe(Method method) {
- return method.getDeclaringClass().getSimpleName() + "." + signatureOf(method);
- }
+        return method.getDeclaringClass().getSimpleName() + "." + signatureOf(method);
+    }
 
- private static String signatureOf(Method method) {
+    private static String signatureOf(Method method) {
         return Arrays.stream(method.getParameterTypes())
                 .map(Class::getSimpleName)
-                .collect(Collectors.joining(
-                        ", ", method.getName() + "(", ")"));
+                .collect(Collectors.joining(", ", method.getName() + "(", ")"));
     }
 
     /** Kotlin adds a suffix to the name of a function that has a value class in its signature, or is internal. */

@@ -44,11 +44,14 @@ record BlockingMethod(Limit limit, Ending ending) implements LimitedCall {
         return ending == Ending.ON_RETURN ? result : finish(result, limiter, invocation);
     }
 
-    private @Nullable Object finish(@Nullable Object result, Limiter limiter, MethodInvocation invocation) throws Throwable {
+    @SuppressWarnings("FutureReturnValueIgnored") // It goes to the caller.
+    private @Nullable Object finish(@Nullable Object result, Limiter limiter, MethodInvocation invocation)
+            throws Throwable {
         if (result instanceof Future<?> future) {
             return ending == Ending.AFTER_AWAITING
                     ? await(future)
-                    : UnfinishedFutures.hold(future, limiter, invocation.getMethod().getReturnType());
+                    : UnfinishedFutures.hold(
+                            future, limiter, invocation.getMethod().getReturnType());
         }
         return HAS_REACTOR ? UndeclaredPublishers.limit(result, limit, limiter, invocation) : result;
     }

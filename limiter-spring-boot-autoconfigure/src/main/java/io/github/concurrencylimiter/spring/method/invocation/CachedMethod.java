@@ -70,7 +70,7 @@ record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskD
     private <T> CompletionStage<T> answering(CompletionStage<T> stage, MethodInvocation invocation) {
         Caller caller = new Caller(propagation.get());
         CallContext context = CallContext.current();
- CompletionStage<T> answered = stage.exceptionallyCompose(failure -> caller.resume(() -> {
+        CompletionStage<T> answered = stage.exceptionallyCompose(failure -> caller.resume(() -> {
             try {
                 return (CompletionStage<T>) context.call(() -> limit.requireAsyncResult(answer(invocation, failure)));
             } catch (Throwable unanswered) {

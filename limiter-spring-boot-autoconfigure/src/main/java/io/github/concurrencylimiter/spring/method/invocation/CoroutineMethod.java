@@ -32,7 +32,8 @@ record CoroutineMethod(Limit limit, ReactiveType type, TaskDecorator propagation
         return Mono.using(
                 () -> new CoroutineWatch(permit::release),
                 watch -> permit.decided(new Caller(propagation))
-                        .then(watch.whileStarting(Mono.defer(() -> ReactorScopes.one(permit.scope(), () -> start(permit, invocation, watch)))))
+                        .then(watch.whileStarting(Mono.defer(
+                                () -> ReactorScopes.one(permit.scope(), () -> start(permit, invocation, watch)))))
                         .doOnSuccess(value -> permit.setServed(true))
                         .doOnTerminate(permit::release),
                 CoroutineWatch::leave);
@@ -43,7 +44,7 @@ record CoroutineMethod(Limit limit, ReactiveType type, TaskDecorator propagation
             Rejection rejection = limit.rejectionIn(permit.refusal());
             if (type.suspends()) {
                 MethodInvocation watched = ScopeElement.addTo(invocation, watch.plus(ScopeElement.INSTANCE));
- return Mono.from(type.toPublisher(limit.proceedOrReject(watched, rejection)));
+                return Mono.from(type.toPublisher(limit.proceedOrReject(watched, rejection)));
             }
             Job deferred = (Job) limit.requireAsyncResult(limit.proceedOrReject(invocation, rejection));
             watch.add(deferred);

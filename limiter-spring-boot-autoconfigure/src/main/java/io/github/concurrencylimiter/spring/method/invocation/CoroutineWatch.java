@@ -77,5 +77,4 @@ final class CoroutineWatch extends AbstractCoroutineContextElement implements Th
 
     @Override
     public void restoreThreadContext(CoroutineContext context, Unit oldState) {}
-
-    }
+}

@@ -31,7 +31,8 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
     @Override
     public Flow<Object> invoke(Limiter limiter, MethodInvocation invocation) {
         return (collector, continuation) -> holding(
-                        new ReactivePermit(limiter, ScopeElement.reactorContextOf(continuation.getContext())), invocation)
+                        new ReactivePermit(limiter, ScopeElement.reactorContextOf(continuation.getContext())),
+                        invocation)
                 .collect(collector, continuation);
     }
 
@@ -44,7 +45,8 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
 
     private Flow<Object> holding(ReactivePermit permit, MethodInvocation invocation) {
         CallScope collectors = CallScope.empty().with(CallContext.current());
- Flow<Object> work = (collector, continuation) -> collectInScope(permit, invocation, collector, continuation, collectors);
+        Flow<Object> work =
+                (collector, continuation) -> collectInScope(permit, invocation, collector, continuation, collectors);
         Flow<Object> afterTheWait = FlowKt.onStart(
                 work,
                 (collector, continuation) ->
@@ -67,7 +69,8 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
             ReactivePermit permit,
             MethodInvocation invocation,
             FlowCollector<? super Object> collector,
-            Continuation<?> collecting, CallScope collectors) {
+            Continuation<?> collecting,
+            CallScope collectors) {
         CallScope scope = permit.scope();
         CoroutineContext outside = collecting.getContext();
         Context reactor = ReactorScopes.put(Context.of(ScopeElement.reactorContextOf(outside)), scope);
@@ -80,8 +83,7 @@ record FlowMethod(Limit limit, TaskDecorator propagation) implements LimitedCall
         };
         ScopeElement.Entered entered = ScopeElement.INSTANCE.updateThreadContext(inside);
         try {
-            return start(permit, invocation)
-                    .collect(serving, new InContext(anyResult(collecting), inside, collectors));
+            return start(permit, invocation).collect(serving, new InContext(anyResult(collecting), inside, collectors));
         } finally {
             ScopeElement.INSTANCE.restoreThreadContext(inside, entered);
         }

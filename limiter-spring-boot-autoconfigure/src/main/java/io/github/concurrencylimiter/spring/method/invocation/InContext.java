@@ -11,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param resumeIn the scope of the code that it resumes, if that differs from the function's
  */
-record InContext(Continuation<Object> caller, CoroutineContext context, @Nullable CallScope resumeIn)
-        implements Continuation<Object>, CoroutineStackFrame {
+record InContext(
+        Continuation<Object> caller,
+        CoroutineContext context,
+        @Nullable CallScope resumeIn) implements Continuation<Object>, CoroutineStackFrame {
 
     @Override
     public CoroutineContext getContext() {

@@ -20,7 +20,8 @@ public record Limit(
         String where,
         ConcurrencyLimiter limiter,
         @Nullable Fallback fallback,
-        @Nullable WebResults webResults, boolean perMethod) {
+        @Nullable WebResults webResults,
+        boolean perMethod) {
 
     /** Calls the method, inside its admitted call. */
     @Nullable
@@ -37,7 +38,7 @@ public record Limit(
     Object reject(MethodInvocation invocation, Rejection rejection) throws Throwable {
         if (fallback == null) {
             CallRejectedException rejected = new CallRejectedException(rejection);
- throw perMethod ? OutboundRejection.mark(rejected) : rejected;
+            throw perMethod ? OutboundRejection.mark(rejected) : rejected;
         }
         if (CachedMethod.isAround(invocation)) {
             throw CachedMethod.toCrossTheCache(rejection, where);

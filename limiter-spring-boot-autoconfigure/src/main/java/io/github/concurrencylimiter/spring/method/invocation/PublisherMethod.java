@@ -41,7 +41,7 @@ record PublisherMethod(Limit limit, ReactiveType type, TaskDecorator propagation
     private Publisher<?> start(ReactivePermit permit, MethodInvocation invocation) {
         try {
             MethodInvocation call = type.suspends() ? ScopeElement.addTo(invocation) : invocation;
- Object result = limit.proceedOrReject(call, limit.rejectionIn(permit.refusal()));
+            Object result = limit.proceedOrReject(call, limit.rejectionIn(permit.refusal()));
             return type.toPublisher(type.suspends() ? result : limit.requireAsyncResult(result));
         } catch (Throwable failure) {
             return Mono.error(failure);

@@ -62,7 +62,7 @@ public final class ReturnTypes {
         }
         if (adapter == null) {
             boolean isOpen = returned.isAssignableFrom(CompletableFuture.class);
- return new BlockingMethod(limit, isOpen ? Ending.AS_THE_RESULT_SHOWS : Ending.ON_RETURN);
+            return new BlockingMethod(limit, isOpen ? Ending.AS_THE_RESULT_SHOWS : Ending.ON_RETURN);
         }
         requireReturnable(declaration, adapter.getReactiveType());
         return switch (returned.getName()) {

@@ -53,7 +53,8 @@ final class ScopeElement extends AbstractCoroutineContextElement implements Thre
 
     @Override
     public Entered updateThreadContext(CoroutineContext context) {
-        Entered entered = new Entered(ReactorScopes.of(reactorContextOf(context)).enter(), INNERMOST.get());
+        Entered entered =
+                new Entered(ReactorScopes.of(reactorContextOf(context)).enter(), INNERMOST.get());
         INNERMOST.set(entered);
         return entered;
     }

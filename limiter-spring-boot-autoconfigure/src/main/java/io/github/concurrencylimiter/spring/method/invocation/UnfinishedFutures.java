@@ -19,7 +19,7 @@ final class UnfinishedFutures {
     private UnfinishedFutures() {}
 
     /** What to return in place of the result. To be called inside the method's call. */
-    static Object hold(Future<?> result, Limiter limiter, Class<?> declared) {
+    static Future<?> hold(Future<?> result, Limiter limiter, Class<?> declared) {
         if (isDone(result)) {
             return result;
         }

@@ -113,10 +113,14 @@ class DeclaredTypesTest {
         }
 
         @ConcurrencyLimited("one")
-        public Future<String> plainFuture() { return new CompletableFuture<>(); }
+        public Future<String> plainFuture() {
+            return new CompletableFuture<>();
+        }
 
         @ConcurrencyLimited("one")
-        public FutureTask<String> task() { return new FutureTask<>(() -> "late"); }
+        public FutureTask<String> task() {
+            return new FutureTask<>(() -> "late");
+        }
     }
 
     @Test
@@ -125,7 +129,9 @@ class DeclaredTypesTest {
                 .hasSize(3)
                 .allMatch(warning -> warning.contains("concurrency-limiter.web.routes"))
                 .anyMatch(warning -> warning.contains("Lazily.callable() returns Callable"));
-        assertMistake(with(Lazily.class)).contains("Lazily.callable() returns Callable", "Lazily.stream()", "Lazily.task()").doesNotContain("plainFuture");
+        assertMistake(with(Lazily.class))
+                .contains("Lazily.callable() returns Callable", "Lazily.stream()", "Lazily.task()")
+                .doesNotContain("plainFuture");
     }
 
     abstract static class Store<E> {

@@ -144,7 +144,8 @@ class NestedCallsTest {
             Limiter atOnce = limiter(context, "queued").withMaxWait(Duration.ZERO);
 
             assertThat(bean.flux(Mono.just(1))
-                            .map(value -> CallContext.current().priority() + " " + atOnce.call(() -> "borrowed", no -> "apart"))
+                            .map(value -> CallContext.current().priority() + " "
+                                    + atOnce.call(() -> "borrowed", no -> "apart"))
                             .blockLast(PATIENCE))
                     .isEqualTo("NORMAL apart");
         });
@@ -173,20 +174,25 @@ class NestedCallsTest {
     @Test
     void methodWithNoPriorityOfItsOwnTakesThatOfTheThreadOrOfReactorsContext() {
         CallContext high = CallContext.empty().withPriority(Priority.HIGH);
-        run(with(Kinds.class).withPropertyValues("limiter=keyed", "concurrency-limiter.instances.keyed.reserved-for-high=3"), context -> {
-            Kinds bean = context.getBean(Kinds.class);
-            Mono<?> inReactor = bean.mono(Mono.deferContextual(view -> Mono.just(view.get(CallContext.class))));
+        run(
+                with(Kinds.class)
+                        .withPropertyValues("limiter=keyed", "concurrency-limiter.instances.keyed.reserved-for-high=3"),
+                context -> {
+                    Kinds bean = context.getBean(Kinds.class);
+                    Mono<?> inReactor = bean.mono(Mono.deferContextual(view -> Mono.just(view.get(CallContext.class))));
 
-            try (Permit unreserved = limiter(context, "keyed").acquire()) {
-                for (Kind kind : Kind.values()) {
-                    Mono<Object> call = kind.call(bean, ON_THE_THREAD);
-                    assertThatThrownBy(() -> call.block(PATIENCE)).isInstanceOf(CallRejectedException.class);
-                    assertThat(high.call(() -> call.block(PATIENCE))).isEqualTo(high);
-                }
-                assertThat(inReactor.contextWrite(view -> view.put(CallContext.class, high)).block(PATIENCE))
-                        .isEqualTo(high);
-            }
-        });
+                    try (Permit unreserved = limiter(context, "keyed").acquire()) {
+                        for (Kind kind : Kind.values()) {
+                            Mono<Object> call = kind.call(bean, ON_THE_THREAD);
+                            assertThatThrownBy(() -> call.block(PATIENCE)).isInstanceOf(CallRejectedException.class);
+                            assertThat(high.call(() -> call.block(PATIENCE))).isEqualTo(high);
+                        }
+                        assertThat(inReactor
+                                        .contextWrite(view -> view.put(CallContext.class, high))
+                                        .block(PATIENCE))
+                                .isEqualTo(high);
+                    }
+                });
     }
 
     @Test
@@ -195,7 +201,9 @@ class NestedCallsTest {
             try (Permit taken = limiter(context, "queued").acquire()) {
                 for (Kind kind : Kind.values()) {
                     Mono<Object> call = kind.call(context.getBean(Kinds.class), ON_THE_THREAD);
-                    assertThatThrownBy(() -> CallContext.empty().withTimeout(Duration.ofMillis(10)).call(() -> call.block(PATIENCE)))
+                    assertThatThrownBy(() -> CallContext.empty()
+                                    .withTimeout(Duration.ofMillis(10))
+                                    .call(() -> call.block(PATIENCE)))
                             .isInstanceOf(CallRejectedException.class);
                 }
             }
@@ -220,36 +228,48 @@ class NestedCallsTest {
                 .build();
         AtomicInteger served = new AtomicInteger();
         try {
-            run(with(Kinds.class).withPropertyValues("limiter=storm").withBean("storm", ConcurrencyLimiter.class, () -> storm), context -> {
-                Kinds bean = context.getBean(Kinds.class);
-                List<Callable<Integer>> all = IntStream.range(0, threads)
-                        .<Callable<Integer>>mapToObj(seed -> () -> {
-                            Random random = new Random(seed);
-                            for (int round = 0; round < 300; round++) {
-                                Mono<Object> call = tree(bean, random, 3, checked).onErrorResume(failure -> Mono.just(failure));
-                                CompletableFuture<Object> result = CallContext.empty().withTenant(seed).withPriority(Priority.values()[random.nextInt(3)]).call(call::toFuture);
-                                if (random.nextInt(3) == 0) {
-                                    result.cancel(true);
-                                } else if (get(result) instanceof Throwable failure) {
-                                    assertThat(failure).isInstanceOf(CallRejectedException.class);
-                                } else {
-                                    served.incrementAndGet();
-                                }
-                                noteScope(leftBehind);
-                            }
-                            return seed;
-                        })
-                        .toList();
-                for (Future<Integer> caller : callers.invokeAll(all)) {
-                    get(caller);
-                }
-                awaitStats(storm, stats -> assertThat(stats.running() + stats.waiting()).isZero());
-            });
+            run(
+                    with(Kinds.class)
+                            .withPropertyValues("limiter=storm")
+                            .withBean("storm", ConcurrencyLimiter.class, () -> storm),
+                    context -> {
+                        Kinds bean = context.getBean(Kinds.class);
+                        List<Callable<Integer>> all = IntStream.range(0, threads)
+                                .<Callable<Integer>>mapToObj(seed -> () -> {
+                                    Random random = new Random(seed);
+                                    for (int round = 0; round < 300; round++) {
+                                        Mono<Object> call = tree(bean, random, 3, checked)
+                                                .onErrorResume(failure -> Mono.just(failure));
+                                        CompletableFuture<Object> result = CallContext.empty()
+                                                .withTenant(seed)
+                                                .withPriority(anyOf(Priority.values(), random))
+                                                .call(call::toFuture);
+                                        if (random.nextInt(3) == 0) {
+                                            result.cancel(true);
+                                        } else if (get(result) instanceof Throwable failure) {
+                                            assertThat(failure).isInstanceOf(CallRejectedException.class);
+                                        } else {
+                                            served.incrementAndGet();
+                                        }
+                                        noteScope(leftBehind);
+                                    }
+                                    return seed;
+                                })
+                                .toList();
+                        for (Future<Integer> caller : callers.invokeAll(all)) {
+                            get(caller);
+                        }
+                        awaitStats(
+                                storm,
+                                stats -> assertThat(stats.running() + stats.waiting())
+                                        .isZero());
+                    });
         } finally {
             callers.shutdown();
             workers.shutdown();
         }
-        assertThat(workers.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
+        assertThat(workers.awaitTermination(PATIENCE.toSeconds(), TimeUnit.SECONDS))
+                .isTrue();
         assertThat(leftBehind).isEmpty();
         assertThat(served).hasPositiveValue();
         assertThat(storm.stats().cancelled()).isPositive();
@@ -263,8 +283,15 @@ class NestedCallsTest {
         Mono<Object> first = tree(bean, random, depth - 1, elsewhere);
         Mono<Object> work = random.nextInt(3) > 0
                 ? first
-                : Mono.zip(first.onErrorReturn(CallRejectedException.class, "rejected"), tree(bean, random, depth - 1, elsewhere), (a, b) -> b);
-        return Kind.values()[random.nextInt(Kind.values().length)].call(bean, work);
+                : Mono.zip(
+                        first.onErrorReturn(CallRejectedException.class, "rejected"),
+                        tree(bean, random, depth - 1, elsewhere),
+                        (a, b) -> b);
+        return anyOf(Kind.values(), random).call(bean, work);
+    }
+
+    private static <T> T anyOf(T[] choices, Random random) {
+        return choices[random.nextInt(choices.length)];
     }
 
     private static void noteScope(Set<String> leftBehind) {

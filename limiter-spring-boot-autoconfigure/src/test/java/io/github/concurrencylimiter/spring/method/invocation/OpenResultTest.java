@@ -47,13 +47,13 @@ class OpenResultTest {
         run(with(Jobs.class), context -> {
             Jobs jobs = context.getBean(Jobs.class);
             ConcurrencyLimiter one = limiter(context, "one");
-            List<Function<CompletableFuture<String>, Object>> methods =
-                    List.of(jobs::future, work -> jobs.anything(() -> work));
+            List<Function<CompletableFuture<String>, Future<?>>> methods =
+                    List.of(jobs::future, work -> (Future<?>) jobs.anything(() -> work));
 
-            for (Function<CompletableFuture<String>, Object> method : methods) {
+            for (Function<CompletableFuture<String>, Future<?>> method : methods) {
                 CompletableFuture<String> work = new CompletableFuture<>();
-                Future<Integer> runningAtTheEnd =
-                        ((CompletableFuture<?>) method.apply(work)).thenApply(value -> one.stats().running());
+                Future<Integer> runningAtTheEnd = ((CompletableFuture<?>) method.apply(work))
+                        .thenApply(value -> one.stats().running());
                 assertThat(get(jobs.future(completedFuture("live")))).isEqualTo("fallback");
 
                 work.complete("done");
@@ -101,7 +101,8 @@ class OpenResultTest {
 
             assertThat(jobs.anything(() -> jobs.anything(() -> done))).isSameAs(done);
             assertThat(jobs.anything(() -> null)).isNull();
-            assertThatThrownBy(() -> jobs.anything(() -> List.of().get(0))).isInstanceOf(IndexOutOfBoundsException.class);
+            assertThatThrownBy(() -> jobs.anything(() -> List.of().get(0)))
+                    .isInstanceOf(IndexOutOfBoundsException.class);
             assertThat(limiter(context, "one").stats().running()).isZero();
         });
     }
@@ -114,7 +115,8 @@ class OpenResultTest {
             Mono<?> mono = (Mono<?>) context.getBean(Jobs.class).anything(() -> running);
             Flux<?> flux = (Flux<?>) context.getBean(Jobs.class).anything(running::flux);
 
-            assertThat(List.of(mono.block(PATIENCE), flux.blockLast(PATIENCE)).toArray()).containsOnly(1);
+            assertThat(List.of(mono.block(PATIENCE), flux.blockLast(PATIENCE)).toArray())
+                    .containsOnly(1);
             try (Permit taken = one.acquire()) {
                 assertThatThrownBy(() -> mono.block(PATIENCE)).isInstanceOf(CallRejectedException.class);
             }
