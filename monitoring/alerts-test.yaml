@@ -49,6 +49,22 @@ tests:
     alert_rule_test:
       - { eval_time: 10m, alertname: LimiterRejectsOverOnePercent, exp_alerts: [] }
 
+  - name: a key that stays full is noticed among many healthy calls, and a burst or a trickle is not
+    interval: 1m
+    input_series:
+      - { series: 'concurrency_limiter_admitted_total{job="shop", instance="a", name="models"}', values: 0+100000x30 }
+      - { series: 'concurrency_limiter_rejected_total{job="shop", instance="a", name="models", reason="key_full"}', values: 0+10x30 }
+      - { series: 'concurrency_limiter_rejected_total{job="shop", instance="a", name="burst", reason="key_full"}', values: 0+5000x5 25000x25 }
+      - { series: 'concurrency_limiter_rejected_total{job="shop", instance="a", name="trickle", reason="key_full"}', values: 0+0.5x30 }
+      - { series: 'concurrency_limiter_rejected_total{job="shop", instance="a", name="whole", reason="full"}', values: 0+10x30 }
+    alert_rule_test:
+      - { eval_time: 14m, alertname: LimiterKeyStaysFull, exp_alerts: [] }
+      - eval_time: 20m
+        alertname: LimiterKeyStaysFull
+        exp_alerts:
+          - exp_labels: { name: models, job: shop, severity: warning }
+            exp_annotations: { summary: "A key of limiter models keeps using up its share. The endpoint's topKeys shows which." }
+
   - name: a local limiter is stuck only on the JVM that is full and admits nothing
     interval: 1m
     input_series:

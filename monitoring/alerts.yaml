@@ -5,7 +5,7 @@
 groups:
   - name: concurrency-limiter
     rules:
-      # A key that is over its own share is not the limiter's trouble, so key_full does not count.
+      # A key that is over its own share is not the limiter's trouble, so key_full has a rule of its own.
       - alert: LimiterRejectsOverOnePercent
         expr: >
           sum by (namespace, job, application, name) (rate(concurrency_limiter_rejected_total{reason!="key_full"}[5m]))
@@ -15,6 +15,18 @@ groups:
           severity: warning
         annotations:
           summary: Limiter {{ $labels.name }} rejects more than one call for every 100 that it admits.
+
+      # A saturated model, host or endpoint may be a tiny part of all calls, so this goes by time and not by a ratio.
+      # Where keys are tenants who are meant to reach their share, leave that limiter out: name!="reports".
+      - alert: LimiterKeyStaysFull
+        expr: >
+          sum by (namespace, job, application, name) (increase(concurrency_limiter_rejected_total{reason="key_full"}[5m]))
+          >= 5
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: A key of limiter {{ $labels.name }} keeps using up its share. The endpoint's topKeys shows which.
 
       - alert: LimiterQueuesMostCalls
         expr: >

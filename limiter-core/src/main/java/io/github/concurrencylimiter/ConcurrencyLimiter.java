@@ -2,6 +2,7 @@ package io.github.concurrencylimiter;
 
 import io.github.concurrencylimiter.spi.PermitStore;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,25 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
      */
     static Builder builder(String name) {
         return new LimiterBuilder(name);
+    }
+
+    /**
+     * The keys that have the most calls in this JVM, running and waiting together, the most first. It holds up other
+     * calls for a time that grows with {@code n}, and hardly with the number of keys.
+     *
+     * @param n how many to give at most
+     * @throws IllegalArgumentException if that is negative
+     */
+    List<KeyUsage> topKeys(int n);
+
+    /**
+     * Changes the share of every key to which {@link Builder#keyShare} gives no other, without blocking. Growing admits
+     * waiters at once. Shrinking lets running calls finish.
+     *
+     * @throws IllegalArgumentException if it is below 1, or the limiter was built with no share
+     */
+    default void setMaxConcurrentPerKey(int maxConcurrentPerKey) {
+        update(settings -> settings.withMaxConcurrentPerKey(maxConcurrentPerKey));
     }
 
     /**

@@ -34,7 +34,6 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
     private Settings live;
     private boolean hasMaxConcurrent;
     private QueueOrder queueOrder = QueueOrder.FAIR;
-    private @Nullable Integer maxConcurrentPerKey;
     private @Nullable Integer queueSizePerKey;
     private boolean adaptive;
     private @Nullable Integer minConcurrent;
@@ -78,7 +77,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
 
     @Override
     public LimiterBuilder maxConcurrentPerKey(int maxConcurrentPerKey) {
-        this.maxConcurrentPerKey = checks.atLeast(1, "maxConcurrentPerKey", maxConcurrentPerKey);
+        live = live.withShare(maxConcurrentPerKey);
         return this;
     }
 
@@ -171,7 +170,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
         if (minConcurrent != null && !adaptive) {
             throw checks.invalid("minConcurrent is " + minConcurrent + ", but does nothing unless adaptive is true");
         }
-        boolean hasShare = maxConcurrentPerKey != null;
+        boolean hasShare = live.maxConcurrentPerKey().isPresent();
         if (queueSizePerKey != null && !hasShare) {
             throw checks.invalid(
                     "queueSizePerKey is " + queueSizePerKey + ", but does nothing without maxConcurrentPerKey");
@@ -180,7 +179,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
             throw checks.invalid("keyShare is set, but needs maxConcurrentPerKey for the keys that it gives no share");
         }
         int floor = adaptive ? Objects.requireNonNullElse(minConcurrent, 1) : 0;
-        return live.withFixed(new Settings.Fixed(checks, false, queueOrder, floor, reserves, hasShare, store != null))
+        return live.withFixed(new Settings.Fixed(checks, false, queueOrder, floor, reserves, store != null))
                 .withTrackHolders(live.trackHolders() || warnIfHeldFor != null);
     }
 
@@ -207,9 +206,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
                 queueOrder,
                 overflow,
                 reserves,
-                maxConcurrentPerKey == null
-                        ? KeyShare.UNLIMITED
-                        : new KeyShare(maxConcurrentPerKey, queueSizePerKey, keyShare),
+                new KeyShare(queueSizePerKey, keyShare),
                 adaptive ? new AdaptiveLimit(settings.fixed().floor(), settings.maxConcurrent()) : new FixedLimit(),
                 adaptive ? clock : FixedLimit.NO_CLOCK,
                 store == null ? PermitSource.local() : PermitSource.in(store),

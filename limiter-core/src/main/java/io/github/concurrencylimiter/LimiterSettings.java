@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter;
 
 import java.time.Duration;
+import java.util.OptionalInt;
 
 /**
  * The settings of a limiter or an executor. Immutable, and always valid: a {@code with} method throws {@link
@@ -12,6 +13,9 @@ public interface LimiterSettings {
 
     /** How many calls may run at once, or the ceiling of an adaptive limit. */
     int maxConcurrent();
+
+    /** How many calls of one key may run at once, if there is a share per key. */
+    OptionalInt maxConcurrentPerKey();
 
     /** How many calls may wait. */
     int queueSize();
@@ -39,6 +43,9 @@ public interface LimiterSettings {
 
     /** With another limit, which must be at least an adaptive limit's floor, and either 0 or above the reserves. */
     LimiterSettings withMaxConcurrent(int maxConcurrent);
+
+    /** With another share per key, of at least 1. Only where there is one already. */
+    LimiterSettings withMaxConcurrentPerKey(int maxConcurrentPerKey);
 
     /** With another size of queue. */
     LimiterSettings withQueueSize(int queueSize);

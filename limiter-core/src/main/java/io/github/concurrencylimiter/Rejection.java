@@ -6,9 +6,10 @@ import io.github.concurrencylimiter.internal.gate.Settings;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Why one call was turned away. Immutable, and cheap: it has no stack trace, and never holds the call's key. */
+/** Why one call was turned away. Immutable, and cheap: it has no stack trace. */
 public final class Rejection implements Serializable {
 
     /** The causes of a rejection. More may be added. */
@@ -39,13 +40,22 @@ public final class Rejection implements Serializable {
     private final int limit;
     private final int waiting;
     private final int queueSize;
+    private final transient @Nullable Object key;
     private final Priority priority;
     private final int withheld;
     private final @Nullable Integer clusterRunning;
 
-    Rejection(String limiterName, Reason reason, Priority priority, int withheld, long waitedNanos, Load load) {
+    Rejection(
+            String limiterName,
+            Reason reason,
+            @Nullable Object key,
+            Priority priority,
+            int withheld,
+            long waitedNanos,
+            Load load) {
         this.limiterName = limiterName;
         this.reason = reason;
+        this.key = key;
         this.priority = priority;
         this.withheld = withheld;
         this.waitedNanos = waitedNanos;
@@ -61,7 +71,7 @@ public final class Rejection implements Serializable {
         Objects.requireNonNull(limiterName, "limiterName");
         Objects.requireNonNull(reason, "reason");
         Load unknown = new Load(Settings.of(0, 0, Duration.ZERO), UNKNOWN, 0, Reports.NO_CLUSTER_COUNT);
-        return new Rejection(limiterName, reason, Priority.NORMAL, 0, 0, unknown);
+        return new Rejection(limiterName, reason, null, Priority.NORMAL, 0, 0, unknown);
     }
 
     /** The limiter or executor that rejected the call. */
@@ -72,6 +82,11 @@ public final class Rejection implements Serializable {
     /** Why it did. */
     public Reason reason() {
         return reason;
+    }
+
+    /** The call's key, if it had one. It may be a secret, so it is in no message, and is lost in serialization. */
+    public Optional<Object> key() {
+        return Optional.ofNullable(key);
     }
 
     /** The priority of the call. */

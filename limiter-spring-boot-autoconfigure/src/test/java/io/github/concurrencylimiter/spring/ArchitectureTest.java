@@ -137,7 +137,7 @@ class ArchitectureTest {
                 .containsExactlyInAnyOrder("""
                         CallRejectedException ConcurrencyLimiter ConcurrencyLimiter$Builder Holder LimitedExecutor
                         LimitedExecutor$Builder Limiter Limiter$Task Limiter$VoidTask LimiterListener LimiterStats Permit
-                        LimiterControl LimiterSettings CallContext CallScope CallScope$Entry
+                        KeyUsage LimiterControl LimiterSettings CallContext CallScope CallScope$Entry
                         CallContextHeaders Priority QueueOrder Rejection Rejection$Reason SaturationPolicy
                         spi.Claim spi.Claim$Status spi.PermitStore spi.PermitStore$Listener spi.PermitStore$Request
                         redis.RedisPermits redis.RedisPermits$Builder

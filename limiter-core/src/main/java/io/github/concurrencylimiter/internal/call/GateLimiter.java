@@ -2,6 +2,7 @@ package io.github.concurrencylimiter.internal.call;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Holder;
+import io.github.concurrencylimiter.KeyUsage;
 import io.github.concurrencylimiter.LimiterListener;
 import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.LimiterStats;
@@ -36,6 +37,11 @@ public final class GateLimiter extends LimiterView implements ConcurrencyLimiter
     @Override
     public List<Holder> holders() {
         return holders.list();
+    }
+
+    @Override
+    public List<KeyUsage> topKeys(int n) {
+        return gate.topKeys(n);
     }
 
     @Override

@@ -44,6 +44,7 @@ final class Admissions {
         this.limitRule = spec.limitRule();
         this.observeOnly = new ObserveOnly(spec, slots);
         this.queue = new WaitQueue(spec.order());
+        queue.setUsualShare(settings.usualShare());
         this.source = spec.source().create(gate, this);
     }
 
@@ -88,7 +89,7 @@ final class Admissions {
         if (isClosed() || settings.observeOnly() || queue.next() != null) {
             return null;
         }
-        Lane lane = queue.openLane(call.key(), spec.keyShare().maxConcurrent());
+        Lane lane = queue.openLane(call.key(), KeyShare.USUAL);
         boolean fitsInShare = lane.waiting == 0 && lane.running < lane.share;
         int permits = fitsInShare ? slots.take(1, spec.reserves().withheldFrom(call.priority())) : 0;
         // Also with none, which drops a lane that was opened in vain.
@@ -265,7 +266,8 @@ final class Admissions {
     Rejection countRejection(CallOptions call, Reason reason, long waitedNanos, Load load) {
         counters.countRejected(reason, call.priority());
         int withheld = spec.reserves().withheldFrom(call.priority());
-        return spec.reports().rejection(spec.name(), reason, call.priority(), withheld, waitedNanos, load);
+        Object key = call.hasKey() ? Objects.requireNonNull(call.key()).asGiven() : null;
+        return spec.reports().rejection(spec.name(), reason, key, call.priority(), withheld, waitedNanos, load);
     }
 
     private void wakeLater(Waiter waiter, Followups after) {
@@ -283,6 +285,7 @@ final class Admissions {
             limitRule.setMax(changed.maxConcurrent());
         }
         apply(changed.withLimit(limitRule.limit()));
+        queue.setUsualShare(changed.usualShare());
         source.onSettingsChanged();
         serveWaiters(after);
         while (changed.observeOnly() && queue.size() > 0) {

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import io.github.concurrencylimiter.KeyUsage;
 import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Priority;
@@ -11,6 +12,7 @@ import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
 import io.github.concurrencylimiter.internal.support.Log;
 import io.github.concurrencylimiter.internal.support.StackSpace;
 import io.github.concurrencylimiter.internal.support.Timer;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -56,13 +58,15 @@ public final class Gate {
         this.reserves = spec.reserves();
         this.lock = lock;
         this.listeners = new Listeners(spec.name());
-        this.unusedShare = new UnusedShare(spec.name(), settings.fixed().hasShare());
+        this.unusedShare =
+                new UnusedShare(spec.name(), settings.maxConcurrentPerKey().isPresent());
         this.slots = new Slots(settings.limit(), spec.timer());
         this.admissions = new Admissions(this, spec, settings, slots, counters);
         this.handOff = new HandOff(spec.order(), admissions, slots);
         this.slotsSuffice = spec.limitRule().isFixed() && admissions.source.isLocal();
-        this.plainCallsNeedOnlyAPermit =
-                slotsSuffice && reserves.total() == 0 && !settings.fixed().hasShare();
+        this.plainCallsNeedOnlyAPermit = slotsSuffice
+                && reserves.total() == 0
+                && settings.maxConcurrentPerKey().isEmpty();
     }
 
     public static Gate open(GateSpec spec, Settings settings, ReentrantLock lock) {
@@ -268,6 +272,7 @@ public final class Gate {
         }
         Key key = call.key();
         int share = key == null ? Integer.MAX_VALUE : spec.keyShare().of(key, name());
+        share = share == KeyShare.USUAL ? settings().usualShare() : share;
         return slots.cap(Math.min(call.weight(), share), reserves.withheldFrom(call.priority()));
     }
 
@@ -325,6 +330,10 @@ public final class Gate {
 
     public LimiterStats stats() {
         return read(admissions::stats);
+    }
+
+    public List<KeyUsage> topKeys(int n) {
+        return admissions.queue.topKeys.find(settings().fixed().checks().atLeast(0, "the number of keys", n), this);
     }
 
     <T> T read(Supplier<T> reading) {

@@ -22,7 +22,13 @@ public final class Lane {
     /** How many permits the key may hold. */
     int share = Integer.MAX_VALUE;
 
-    /** How many it holds. Not kept for calls with no key, which mostly come and go without the lock. */
+    /** Whether that is the usual share, and so follows a change of it. */
+    boolean hasUsualShare;
+
+    /** Whether {@link TopKeys} lists it. */
+    boolean isListed;
+
+    /** How many permits it holds. Not kept for calls with no key, which mostly come and go without the lock. */
     long running;
 
     /** How many of those are held by calls that only observe-only let in. */

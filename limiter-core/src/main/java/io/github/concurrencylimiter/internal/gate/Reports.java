@@ -5,6 +5,7 @@ import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.Rejection.Reason;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the public value classes, whose constructors only the root package can reach. */
 public interface Reports {
@@ -24,7 +25,14 @@ public interface Reports {
             Map<Priority, Long> rejectedByPriority) {}
 
     /** The permits that were reserved for priorities above the call's are {@code withheld}. */
-    Rejection rejection(String name, Reason reason, Priority priority, int withheld, long waitedNanos, Load load);
+    Rejection rejection(
+            String name,
+            Reason reason,
+            @Nullable Object key,
+            Priority priority,
+            int withheld,
+            long waitedNanos,
+            Load load);
 
     LimiterStats stats(Load load, int peakRunning, Totals totals);
 }

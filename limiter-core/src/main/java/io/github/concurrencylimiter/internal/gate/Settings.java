@@ -4,6 +4,7 @@ import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.QueueOrder;
 import io.github.concurrencylimiter.internal.support.SettingChecks;
 import java.time.Duration;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 
@@ -20,6 +21,7 @@ public record Settings(
         Fixed fixed,
         int limit,
         int maxConcurrent,
+        OptionalInt maxConcurrentPerKey,
         int queueSize,
         Duration queueTimeout,
         boolean observeOnly,
@@ -35,13 +37,7 @@ public record Settings(
      * @param floor the least that an adaptive limit can be, or 0 if the limit is not adaptive
      */
     public record Fixed(
-            SettingChecks checks,
-            boolean executor,
-            QueueOrder order,
-            int floor,
-            Reserves reserves,
-            boolean hasShare,
-            boolean shared) {
+            SettingChecks checks, boolean executor, QueueOrder order, int floor, Reserves reserves, boolean shared) {
 
         public Fixed {
             if (floor > 0 && shared) {
@@ -58,13 +54,14 @@ public record Settings(
         }
 
         private static Fixed plain(SettingChecks checks, boolean executor) {
-            return new Fixed(checks, executor, QueueOrder.FAIR, 0, Reserves.NONE, false, false);
+            return new Fixed(checks, executor, QueueOrder.FAIR, 0, Reserves.NONE, false);
         }
     }
 
     public Settings {
         SettingChecks checks = fixed.checks();
         checks.atLeast(0, "maxConcurrent", maxConcurrent);
+        checks.atLeast(1, "maxConcurrentPerKey", maxConcurrentPerKey.orElse(1));
         checks.atLeast(0, "queueSize", queueSize);
         checks.notNegative("queueTimeout", queueTimeout);
         if (maxConcurrent < fixed.floor()) {
@@ -89,22 +86,24 @@ public record Settings(
     }
 
     public static Settings defaultsOfLimiter(SettingChecks checks) {
-        return new Settings(Fixed.plain(checks, false), 0, 0, 0, Duration.ofSeconds(30), false, false);
+        return new Settings(
+                Fixed.plain(checks, false), 0, 0, OptionalInt.empty(), 0, Duration.ofSeconds(30), false, false);
     }
 
     public static Settings defaultsOfExecutor(SettingChecks checks) {
-        return new Settings(Fixed.plain(checks, true), 0, 0, 0, FOREVER, false, false);
+        return new Settings(Fixed.plain(checks, true), 0, 0, OptionalInt.empty(), 0, FOREVER, false, false);
     }
 
     /** For a gate that no user configures. */
     public static Settings of(int maxConcurrent, int queueSize, Duration queueTimeout) {
         Fixed fixed = Fixed.plain(new SettingChecks("internal"), false);
-        return new Settings(fixed, maxConcurrent, maxConcurrent, queueSize, queueTimeout, false, false);
+        return new Settings(
+                fixed, maxConcurrent, maxConcurrent, OptionalInt.empty(), queueSize, queueTimeout, false, false);
     }
 
     @Override
     public boolean takesKeys() {
-        return fixed.hasShare() || fixed.order() == QueueOrder.ROUND_ROBIN;
+        return maxConcurrentPerKey.isPresent() || fixed.order() == QueueOrder.ROUND_ROBIN;
     }
 
     @Override
@@ -119,43 +118,64 @@ public record Settings(
 
     @Override
     public Settings asShared() {
-        return withFixed(new Fixed(
-                fixed.checks, fixed.executor, fixed.order, fixed.floor, fixed.reserves, fixed.hasShare, true));
+        return withFixed(new Fixed(fixed.checks, fixed.executor, fixed.order, fixed.floor, fixed.reserves, true));
     }
 
     public Settings withFixed(Fixed fixed) {
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
     }
 
     @Override
     public Settings withMaxConcurrent(int maxConcurrent) {
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
+    }
+
+    /** For a builder, which alone can give a limiter its first share. */
+    public Settings withShare(int share) {
+        return new Settings(
+                fixed, limit, maxConcurrent, OptionalInt.of(share), queueSize, queueTimeout, observeOnly, trackHolders);
+    }
+
+    @Override
+    public Settings withMaxConcurrentPerKey(int share) {
+        requireLimiter("maxConcurrentPerKey");
+        if (maxConcurrentPerKey.isEmpty()) {
+            throw fixed.checks().invalid("maxConcurrentPerKey can be changed only if it was set from the start");
+        }
+        return withShare(share);
     }
 
     @Override
     public Settings withQueueSize(int queueSize) {
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
     }
 
     @Override
     public Settings withQueueTimeout(Duration queueTimeout) {
         requireLimiter("queueTimeout");
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
     }
 
     @Override
     public Settings withObserveOnly(boolean observeOnly) {
         requireLimiter("observeOnly");
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
     }
 
     @Override
     public Settings withTrackHolders(boolean trackHolders) {
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
     }
 
     Settings withLimit(int limit) {
-        return new Settings(fixed, limit, maxConcurrent, queueSize, queueTimeout, observeOnly, trackHolders);
+        return new Settings(
+                fixed, limit, maxConcurrent, maxConcurrentPerKey, queueSize, queueTimeout, observeOnly, trackHolders);
     }
 
     /** Runs a user's function, so never under the lock. */
@@ -164,6 +184,11 @@ public record Settings(
             return changed;
         }
         throw fixed.checks().invalid("an update must return the settings that it was given, or ones made from them");
+    }
+
+    /** The share of a key that has none of its own. */
+    int usualShare() {
+        return maxConcurrentPerKey.orElse(Integer.MAX_VALUE);
     }
 
     boolean mayQueue() {

@@ -36,7 +36,9 @@ public final class WaitQueue {
     private final Map<Priority, Line<Waiter>> lines = new EnumMap<>(Priority.class);
     private final Lane unkeyed = new Lane(null);
     private final Map<Key, Lane> lanes = new HashMap<>();
+    final TopKeys topKeys = new TopKeys(lanes.values());
     private final TreeSet<Lane> ready = new TreeSet<>(WaitQueue::compareReady);
+    private int usualShare = Integer.MAX_VALUE;
     private long arrivals;
     private int size;
 
@@ -59,13 +61,25 @@ public final class WaitQueue {
             lane = new Lane(key);
             lanes.put(key, lane);
         }
+        lane.hasUsualShare = share == KeyShare.USUAL;
+        setShare(lane, lane.hasUsualShare ? usualShare : share);
+        return lane;
+    }
+
+    void setUsualShare(int share) {
+        if (share != usualShare) {
+            usualShare = share;
+            lanes.values().stream().filter(lane -> lane.hasUsualShare).forEach(lane -> setShare(lane, share));
+        }
+    }
+
+    private void setShare(Lane lane, int share) {
         if (lane.share != share) {
             lane.share = share;
             if (lane.waiting > 0) {
                 refresh(lane);
             }
         }
-        return lane;
     }
 
     @Nullable
@@ -242,6 +256,9 @@ public final class WaitQueue {
         Key key = lane.key;
         if (key != null && lane.waiting == 0 && lane.running == 0 && lane.inSource.waitersAskedFor() == 0) {
             lanes.remove(key.itself(), lane);
+            topKeys.onDropped(lane);
+        } else if (key != null) {
+            topKeys.onChanged(lane);
         }
     }
 

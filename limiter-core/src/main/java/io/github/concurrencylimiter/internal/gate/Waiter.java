@@ -39,7 +39,7 @@ public abstract class Waiter {
     final boolean keyOnly;
     final boolean passesQueue;
 
-    /** Its key's share, as the user's function gave it for this call. */
+    /** Its key's share, as {@link KeyShare#of} gave it for this call. */
     int share = Integer.MAX_VALUE;
 
     /** How long it may wait; zero if not at all. */

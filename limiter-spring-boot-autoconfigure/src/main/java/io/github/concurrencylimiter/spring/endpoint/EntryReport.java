@@ -1,12 +1,18 @@
 package io.github.concurrencylimiter.spring.endpoint;
 
+import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Holder;
+import io.github.concurrencylimiter.KeyUsage;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.spring.registry.CatalogEntry;
 import io.github.concurrencylimiter.spring.registry.ClusterStores;
 import io.github.concurrencylimiter.spring.settings.SettingText;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -19,6 +25,8 @@ import java.util.function.ToLongFunction;
 final class EntryReport {
 
     private static final int MOST_HOLDERS = 100;
+    private static final int MOST_KEYS = 10;
+    private static final int LONGEST_KEY = 200;
 
     private EntryReport() {}
 
@@ -30,6 +38,7 @@ final class EntryReport {
         fields.put("type", entry.isExecutor() ? "executor" : "limiter");
         fields.put("limit", stats.limit());
         fields.put("maxConcurrent", stats.maxConcurrent());
+        entry.control().settings().maxConcurrentPerKey().ifPresent(share -> fields.put("maxConcurrentPerKey", share));
         fields.put("queueSize", stats.queueSize());
         if (!entry.isExecutor()) {
             fields.put("queueTimeout", SettingText.format(stats.queueTimeout()));
@@ -56,7 +65,7 @@ final class EntryReport {
         return fields;
     }
 
-    /** The summary, and the oldest holders. */
+    /** The summary, the oldest holders and the busiest keys. */
     static Map<String, Object> detail(CatalogEntry entry) {
         Map<String, Object> fields = summary(entry);
         fields.put(
@@ -65,7 +74,34 @@ final class EntryReport {
                         .limit(MOST_HOLDERS)
                         .map(EntryReport::describe)
                         .toList());
+        if (entry.control() instanceof ConcurrencyLimiter limiter
+                && limiter.settings().takesKeys()) {
+            fields.put(
+                    "topKeys",
+                    limiter.topKeys(MOST_KEYS).stream()
+                            .map(usage -> describe(usage, entry.showsKeys()))
+                            .toList());
+        }
         return fields;
+    }
+
+    private static Map<String, Object> describe(KeyUsage usage, boolean showsKeys) {
+        String key = String.valueOf(usage.key());
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("key", showsKeys ? key.substring(0, Math.min(key.length(), LONGEST_KEY)) : shortDigest(key));
+        fields.put("running", usage.running());
+        fields.put("waiting", usage.waiting());
+        return fields;
+    }
+
+    /** Whoever knows a key can work this out with {@code sha256sum}. */
+    private static String shortDigest(String key) {
+        try {
+            byte[] digest = MessageDigest.getInstance("SHA-256").digest(key.getBytes(StandardCharsets.UTF_8));
+            return HexFormat.of().formatHex(digest, 0, 4);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("Every JVM has SHA-256", e);
+        }
     }
 
     private static Map<String, Object> describe(Holder holder) {

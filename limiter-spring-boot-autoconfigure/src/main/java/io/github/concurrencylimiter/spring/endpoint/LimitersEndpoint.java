@@ -40,7 +40,7 @@ public final class LimitersEndpoint {
         return OperationResponseBody.of(Map.of("limiters", limiters));
     }
 
-    /** One limiter or executor with its holders, or null if there is none of this name. */
+    /** One limiter or executor with its holders and busiest keys, or null if there is none of this name. */
     @ReadOperation
     public @Nullable Map<String, Object> limiter(@Selector(match = ALL_REMAINING) String[] limiterName) {
         return find(limiterName)
@@ -62,12 +62,14 @@ public final class LimitersEndpoint {
             @org.springframework.lang.Nullable String queueSize,
             @org.springframework.lang.Nullable String queueTimeout,
             @org.springframework.lang.Nullable String observeOnly,
-            @org.springframework.lang.Nullable String trackHolders) {
+            @org.springframework.lang.Nullable String trackHolders,
+            @org.springframework.lang.Nullable String maxConcurrentPerKey) {
         CatalogEntry entry = find(limiterName).orElse(null);
         if (entry == null) {
             return null;
         }
-        Optional<String> warning = Change.parse(maxConcurrent, queueTimeout, queueSize, trackHolders, observeOnly)
+        Optional<String> warning = Change.parse(
+                        maxConcurrent, queueTimeout, queueSize, trackHolders, observeOnly, maxConcurrentPerKey)
                 .applyTo(entry);
         Map<String, Object> answer = EntryReport.detail(entry);
         warning.ifPresent(text -> answer.put("warning", text));

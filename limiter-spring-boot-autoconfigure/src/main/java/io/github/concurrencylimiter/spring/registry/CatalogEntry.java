@@ -9,9 +9,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param declaredBy the setting or bean that it comes from, for messages
  * @param cluster where the permits are, if the limiter has {@code scope: cluster}
+ * @param showsKeys whether the endpoint may show its keys
  */
 public record CatalogEntry(
-        LimiterControl control, String declaredBy, @Nullable ClusterStores cluster) {
+        LimiterControl control, String declaredBy, @Nullable ClusterStores cluster, boolean showsKeys) {
 
     public String name() {
         return control.name();

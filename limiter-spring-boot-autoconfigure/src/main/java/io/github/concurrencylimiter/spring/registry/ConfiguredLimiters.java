@@ -27,15 +27,16 @@ public final class ConfiguredLimiters {
                 String setting = "concurrency-limiter.instances." + LimiterNames.asKey(name) + ".key-share";
                 builder.keyShare(new KeyShareExpression(setting, instance.keyShare(), beans));
             }
+            boolean showsKeys = Objects.equals(instance.showKeys(), true);
             if (instance.scope() == Scope.CLUSTER) {
                 ClusterStores cluster = stores.getIfAvailable(() -> {
                     throw noRedis(name);
                 });
                 int outage = Objects.requireNonNullElse(instance.outageMaxConcurrent(), 0);
                 catalog.addConfigured(
-                        builder.permitStore(cluster.storeFor(name, outage)).build(), cluster);
+                        builder.permitStore(cluster.storeFor(name, outage)).build(), cluster, showsKeys);
             } else {
-                catalog.addConfigured(builder.build(), null);
+                catalog.addConfigured(builder.build(), null, showsKeys);
             }
         });
     }

@@ -38,8 +38,8 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
     }
 
     /** Adds a limiter from the settings, with the stores that hold its permits if it has {@code scope: cluster}. */
-    public void addConfigured(ConcurrencyLimiter limiter, @Nullable ClusterStores cluster) {
-        add(new CatalogEntry(limiter, settingsOf(limiter.name()), cluster));
+    public void addConfigured(ConcurrencyLimiter limiter, @Nullable ClusterStores cluster, boolean showsKeys) {
+        add(new CatalogEntry(limiter, settingsOf(limiter.name()), cluster, showsKeys));
     }
 
     @Override
@@ -127,7 +127,7 @@ public final class LimiterCatalog implements LimiterRegistry, SmartInitializingS
                 if (!beans.isCurrentlyInCreation(beanName)
                         && beans.getBean(beanName) instanceof LimiterControl bean
                         && StringUtils.hasText(bean.name())) {
-                    add(new CatalogEntry(bean, "the bean '" + beanName + "'", null));
+                    add(new CatalogEntry(bean, "the bean '" + beanName + "'", null, false));
                 }
             }
         }

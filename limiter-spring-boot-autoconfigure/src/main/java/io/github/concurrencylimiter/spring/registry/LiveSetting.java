@@ -5,12 +5,13 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
-/** A setting that a running limiter can change, for the endpoint and for a refresh. */
+/** A setting that a running limiter can change, for the endpoint and for a refresh. A limiter that lacks it gives null. */
 public record LiveSetting<T>(
         String name,
         Class<T> type,
@@ -26,7 +27,12 @@ public record LiveSetting<T>(
             new LiveSetting<>(
                     "trackHolders", Boolean.class, LimiterSettings::trackHolders, LimiterSettings::withTrackHolders),
             new LiveSetting<>(
-                    "observeOnly", Boolean.class, LimiterSettings::observeOnly, LimiterSettings::withObserveOnly));
+                    "observeOnly", Boolean.class, LimiterSettings::observeOnly, LimiterSettings::withObserveOnly),
+            new LiveSetting<>(
+                    "maxConcurrentPerKey",
+                    Integer.class,
+                    LiveSetting::shareOf,
+                    LimiterSettings::withMaxConcurrentPerKey));
 
     /** The settings with these values. It throws {@link IllegalArgumentException} if one is refused. */
     public static LimiterSettings with(LimiterSettings settings, Map<LiveSetting<?>, Object> values) {
@@ -53,6 +59,11 @@ public record LiveSetting<T>(
     /** Its name in YAML. */
     String key() {
         return DataObjectPropertyName.toDashedForm(name);
+    }
+
+    private static @Nullable Integer shareOf(LimiterSettings settings) {
+        OptionalInt share = settings.maxConcurrentPerKey();
+        return share.isPresent() ? share.getAsInt() : null;
     }
 
     private LimiterSettings set(LimiterSettings settings, Object value) {

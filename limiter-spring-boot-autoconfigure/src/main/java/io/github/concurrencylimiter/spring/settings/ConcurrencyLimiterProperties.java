@@ -74,6 +74,7 @@ public record ConcurrencyLimiterProperties(
      * @param observeOnly Whether every call runs at once, and those that the limit would reject are only counted.
      * @param trackHolders Whether the limiter keeps a list of the calls that hold its permits.
      * @param warnIfHeldFor How long a call may hold a permit before a warning is logged. Turns tracking on.
+     * @param showKeys Whether the endpoint shows the busiest keys as they are, and not as digests.
      */
     public record Instance(
             @Nullable Integer maxConcurrent,
@@ -91,7 +92,8 @@ public record ConcurrencyLimiterProperties(
             @Nullable Integer reservedForNormal,
             @Nullable Boolean observeOnly,
             @Nullable Boolean trackHolders,
-            @Nullable Duration warnIfHeldFor) {}
+            @Nullable Duration warnIfHeldFor,
+            @Nullable Boolean showKeys) {}
 
     /** Where a limit holds. */
     public enum Scope {

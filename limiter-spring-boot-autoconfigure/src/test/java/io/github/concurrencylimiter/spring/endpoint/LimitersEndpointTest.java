@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Nested;
@@ -39,6 +40,12 @@ class LimitersEndpointTest {
             concurrency-limiter.instances.search.min-concurrent=2
             concurrency-limiter.instances.site.max-concurrent=200
             concurrency-limiter.instances.site.reserved-for-high=5
+            concurrency-limiter.instances.tenants.max-concurrent=40
+            concurrency-limiter.instances.tenants.max-concurrent-per-key=2
+            concurrency-limiter.instances.tenants.queue-size=4
+            concurrency-limiter.instances.vendors.max-concurrent=4
+            concurrency-limiter.instances.vendors.max-concurrent-per-key=2
+            concurrency-limiter.instances.vendors.show-keys=true
             concurrency-limiter.executors.mail.max-concurrent=1
             """;
 
@@ -94,7 +101,7 @@ class LimitersEndpointTest {
                          "observeOnly": false, "wouldReject": 0, "trackHolders": false, "holders": []}"""));
             }
             assertThat(app.reports().propertyNames())
-                    .containsExactly("mail", "order-service", "resized", "search", "site");
+                    .containsExactly("mail", "order-service", "resized", "search", "site", "tenants", "vendors");
             assertThat(app.report("mail").get("type").asString()).isEqualTo("executor");
         }
 
@@ -145,6 +152,37 @@ class LimitersEndpointTest {
         }
 
         @Test
+        void tenBusiestKeysShowAsDigestsAndTheirShareCanBeRaised() {
+            ConcurrencyLimiter tenants = app.limiter("tenants");
+            List<CompletableFuture<Permit>> calls = Stream.concat(
+                            IntStream.range(0, 12).boxed(), Stream.of("abc", "abc", "abc"))
+                    .map(key -> tenants.forKey(key).acquireAsync())
+                    .toList();
+
+            JsonNode top = app.report("tenants").get("topKeys");
+            assertThat(top).hasSize(10);
+            // The SHA-256 of "abc" is the standard's own example.
+            assertThat(top.get(0)).isEqualTo(json("{\"key\": \"ba7816bf\", \"running\": 2, \"waiting\": 1}"));
+            assertThat(app.reports().findValues("topKeys")).isEmpty();
+
+            JsonNode answer =
+                    json(app.change("tenants", "{\"maxConcurrentPerKey\": 3}").body());
+            assertThat(answer.get("maxConcurrentPerKey").asInt()).isEqualTo(3);
+            assertThat(answer.at("/topKeys/0/running").asInt()).isEqualTo(3);
+            calls.forEach(call -> call.join().close());
+            assertThat(app.report("tenants").get("topKeys")).isEmpty();
+        }
+
+        @Test
+        void showKeysGivesTheStartOfTheirText() {
+            String key = "\"<b>" + "x".repeat(300);
+            try (Permit held = app.limiter("vendors").forKey(key).acquire()) {
+                assertThat(app.report("vendors").at("/topKeys/0/key").asString())
+                        .isEqualTo(key.substring(0, 200));
+            }
+        }
+
+        @Test
         void executorsTrackTheirTasksToo() {
             app.change("mail", "{\"trackHolders\": true}");
 
@@ -175,6 +213,9 @@ class LimitersEndpointTest {
                 search | {"trackHolders": true, "observeOnly": "soon"} | observeOnly must be true or false
                 search | {"maxConcurrent": 5, "observeOnly": true}     | observeOnly
                 site   | {"maxConcurrent": 5, "observeOnly": true}     | maxConcurrent must be
+                site   | {"queueSize": 1, "maxConcurrentPerKey": 1}    | only if it was set from the start
+                tenants| {"queueSize": 1, "maxConcurrentPerKey": 0}    | maxConcurrentPerKey must be at least 1
+                mail   | {"maxConcurrentPerKey": 1}                    | 'mail' is an executor, which has no maxConcurrentPerKey
                 site   | {"observe-only": true}                        | Did you mean 'observeOnly'?
                 """)
         void badChangeGets400WithTheCauseAndChangesNothing(String name, String body, String cause) {

@@ -126,6 +126,7 @@ class SameVerdictTest {
                             "" + values.queue(),
                             values.timeout().toString(),
                             "" + values.observeOnly(),
+                            null,
                             null));
             return inForce();
         }

@@ -89,6 +89,18 @@ class SettingsRefreshTest {
     }
 
     @Test
+    void shareChangesButTakesARestartToGo(CapturedOutput log) throws IOException {
+        start("instances: { a: { max-concurrent: 9, max-concurrent-per-key: 1 } }");
+
+        refresh("instances: { a: { max-concurrent: 9, max-concurrent-per-key: 3 } }");
+        assertThat(log).contains("refreshed: max-concurrent-per-key=3").doesNotContain("restart");
+        refresh("instances: { a: { max-concurrent: 9 } }");
+
+        assertThat(limiter("a").settings().maxConcurrentPerKey()).hasValue(3);
+        assertThat(log).contains("need a restart: concurrency-limiter.instances.a.max-concurrent-per-key");
+    }
+
+    @Test
     void changeMadeAtRunTimeOutlastsARefreshOfAnotherSetting() throws IOException {
         start("instances: { a: { max-concurrent: 1 } }");
         limiter("a").setMaxConcurrent(9);

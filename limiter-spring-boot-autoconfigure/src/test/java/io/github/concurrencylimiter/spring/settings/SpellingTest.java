@@ -119,6 +119,7 @@ class SpellingTest {
                 null,
                 null,
                 null,
+                null,
                 null);
         assertThat(read.instances()).isEqualTo(Map.of("orders", orders));
         assertThat(read.executors())
