@@ -1,6 +1,6 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.client.ClientConfiguration;
+import io.github.concurrencylimiter.spring.client.setup.ClientConfiguration;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;

@@ -1,8 +1,4 @@
-/**
- * Limits on calls to other services. Only {@link io.github.concurrencylimiter.spring.client.LimiterRequestInterceptor}
- * and {@link io.github.concurrencylimiter.spring.client.LimiterExchangeFilter} are API: all else may change in any
- * release.
- */
+/** Limits for an HTTP client that the setting {@code concurrency-limiter.clients} does not reach. */
 @NullMarked
 package io.github.concurrencylimiter.spring.client;
 

@@ -172,21 +172,24 @@ public record ConcurrencyLimiterProperties(
      * A limit on calls to another service.
      *
      * @param url Pattern of the URLs to limit, such as https://api.partner.example/**. Required.
-     * @param limiter Name of the limiter. Required.
+     * @param limiter Name of the limiter. Required, unless the entry only propagates.
      * @param perHost Whether the host is the call's key, so that one slow host cannot take every permit.
      * @param priority Priority of the calls. By default they inherit it.
+     * @param propagate Whether requests carry the priority, tenant and deadline of the call context in headers.
      */
     public record Client(
             @Required String url,
-            @Required String limiter,
+            @Nullable String limiter,
             @DefaultValue("false") boolean perHost,
-            @Nullable Priority priority)
+            @Nullable Priority priority,
+            @DefaultValue("false") boolean propagate)
             implements LimitedEntry {
 
         /** Leaves out the URL, which may hold a password. */
         @Override
         public String toString() {
-            return "Client[limiter=" + limiter + ", perHost=" + perHost + ", priority=" + priority + "]";
+            return "Client[limiter=" + limiter + ", perHost=" + perHost + ", priority=" + priority + ", propagate="
+                    + propagate + "]";
         }
     }
 

@@ -2,10 +2,12 @@ package io.github.concurrencylimiter.spring.client;
 
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -104,6 +106,79 @@ class ExchangeFilterTest extends ClientContract {
         }
 
         assertThat(outcomes.closedBy).containsExactly("closeAsFailed");
+    }
+
+    /** Its permit has gone back. */
+    private Flux<String> bodyAfterElevenSeconds() {
+        VirtualTimeScheduler clock = VirtualTimeScheduler.getOrSet();
+        try {
+            Flux<String> body = client.get()
+                    .uri(partner.url("/held"))
+                    .retrieve()
+                    .toEntityFlux(String.class)
+                    .block()
+                    .getBody();
+            eventually(() -> {
+                clock.advanceTimeBy(Duration.ofSeconds(11));
+                assertRunning(0);
+            });
+            return body;
+        } finally {
+            VirtualTimeScheduler.reset();
+        }
+    }
+
+    @Test
+    void bodyThatIsReadLateTakesAPermitAgain() {
+        CompletableFuture<String> body = bodyAfterElevenSeconds().last().toFuture();
+        assertRunning(1);
+
+        partner.release();
+
+        assertThat(body.join()).isEqualTo(Partner.BODY);
+    }
+
+    @Test
+    void bodyThatIsReadLateIsRejectedByAFullLimiter() {
+        Flux<String> body = bodyAfterElevenSeconds();
+        partner.release();
+
+        try (Permit taken = limiter.acquire()) {
+            assertThatThrownBy(body::blockLast).hasStackTraceContaining("Limiter 'partner' is full");
+        }
+    }
+
+    @Test
+    void uploadIsNotKeptOnceItsResponseHasBeenRead() {
+        VirtualTimeScheduler clock = VirtualTimeScheduler.getOrSet();
+        try {
+            WeakReference<byte[]> upload = upload(new byte[1000], clock);
+
+            eventually(() -> {
+                System.gc();
+                assertThat(upload.get() == null).as("collected").isTrue();
+            });
+        } finally {
+            VirtualTimeScheduler.reset();
+        }
+    }
+
+    private WeakReference<byte[]> upload(byte[] bytes, VirtualTimeScheduler clock) {
+        // A pool of connections would itself keep the request that made the pool.
+        Flux<String> body = WebClient.builder()
+                .clientConnector(new ReactorClientHttpConnector(HttpClient.newConnection()))
+                .filter(new LimiterExchangeFilter(limiter))
+                .build()
+                .post()
+                .uri(partner.url("/ok"))
+                .bodyValue(bytes)
+                .retrieve()
+                .toEntityFlux(String.class)
+                .block()
+                .getBody();
+        eventually(() -> assertThat(clock.getScheduledTaskCount()).isPositive());
+        body.blockLast();
+        return new WeakReference<>(bytes);
     }
 
     @Test

@@ -1,5 +1,8 @@
 package io.github.concurrencylimiter.spring.client;
 
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.withSettings;
+
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;
 import java.util.List;
@@ -14,25 +17,30 @@ final class Outcomes {
     final List<String> closedBy = new CopyOnWriteArrayList<>();
 
     Limiter of(Limiter limiter) {
-        return watch(Limiter.class, limiter, call -> {
+        ProxyFactory proxy = new ProxyFactory(Limiter.class, (MethodInterceptor) call -> {
             Object result = call.proceed();
             if (result instanceof CompletableFuture<?> admission) {
                 return admission.thenApply(permit -> of((Permit) permit));
             }
+            if (result instanceof Limiter view) {
+                return of(view);
+            }
             return result instanceof Permit permit ? of(permit) : result;
         });
+        proxy.setTarget(limiter);
+        return (Limiter) proxy.getProxy();
     }
 
+    /** A spy, since only a permit of the limiter's own class can be lent. */
     private Permit of(Permit permit) {
-        return watch(Permit.class, permit, call -> {
-            closedBy.add(call.getMethod().getName());
-            return call.proceed();
-        });
-    }
-
-    private static <T> T watch(Class<T> type, T target, MethodInterceptor watcher) {
-        ProxyFactory proxy = new ProxyFactory(type, watcher);
-        proxy.setTarget(target);
-        return type.cast(proxy.getProxy());
+        return mock(
+                permit.getClass(),
+                withSettings().spiedInstance(permit).stubOnly().defaultAnswer(call -> {
+                    String method = call.getMethod().getName();
+                    if (method.startsWith("close") && call.getArguments().length == 0) {
+                        closedBy.add(method);
+                    }
+                    return call.callRealMethod();
+                }));
     }
 }

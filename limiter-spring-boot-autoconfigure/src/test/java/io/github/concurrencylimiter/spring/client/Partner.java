@@ -2,12 +2,15 @@ package io.github.concurrencylimiter.spring.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -21,7 +24,7 @@ final class Partner implements AutoCloseable {
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final CountDownLatch released = new CountDownLatch(1);
-    private final AtomicInteger requests = new AtomicInteger();
+    private final List<Headers> headers = new CopyOnWriteArrayList<>();
     private final AtomicInteger slowInProgress = new AtomicInteger();
     private final AtomicInteger mostSlowInProgress = new AtomicInteger();
     private final HttpServer server;
@@ -34,7 +37,7 @@ final class Partner implements AutoCloseable {
         }
         server.setExecutor(threads);
         server.createContext("/", exchange -> {
-            requests.incrementAndGet();
+            headers.add(exchange.getRequestHeaders());
             try (exchange) {
                 answer(exchange);
             } catch (InterruptedException closing) {
@@ -93,7 +96,12 @@ final class Partner implements AutoCloseable {
     }
 
     int requests() {
-        return requests.get();
+        return headers.size();
+    }
+
+    /** Those of each request so far. */
+    List<Headers> headers() {
+        return headers;
     }
 
     int mostSlowInProgress() {

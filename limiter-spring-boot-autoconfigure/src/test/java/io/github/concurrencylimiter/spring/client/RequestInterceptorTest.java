@@ -63,8 +63,7 @@ class RequestInterceptorTest extends ClientContract {
 
     @Test
     void streamKeepsThePermitUntilItIsClosedEarly() throws IOException {
-        try (InputStream body =
-                client.get().uri(partner.url("/held")).retrieve().body(InputStream.class)) {
+        try (InputStream body = open(partner.url("/held")).getBody()) {
             assertThat(new String(body.readNBytes(5), UTF_8)).isEqualTo("first");
             assertRunning(1);
         }

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.client;
+package io.github.concurrencylimiter.spring.client.setup;
 
 import java.net.URI;
 import java.util.Locale;

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.client;
+package io.github.concurrencylimiter.spring.client.setup;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.settings.PathPatterns;

@@ -1,6 +1,7 @@
-package io.github.concurrencylimiter.spring.client;
+package io.github.concurrencylimiter.spring.client.setup;
 
-import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.spring.client.call.ClientLimit;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.registry.LimiterUse;
@@ -23,7 +24,16 @@ final class ClientTable {
      *
      * @param setting where it is configured, which messages and holders show in place of its URL
      */
-    record Entry(String setting, UrlPattern url, ConcurrencyLimiter limiter, ClientLimit limit) {}
+    private record Entry(String setting, UrlPattern url, ClientLimit limit, boolean perHost) {
+
+        ClientLimit limitFor(URI matched) {
+            Limiter limiter = limit.limiter();
+            return perHost && limiter != null
+                    ? new ClientLimit(
+                            limiter.forKey(Authority.of(matched).host()), limit.priority(), limit.propagates())
+                    : limit;
+        }
+    }
 
     private final List<ConcurrencyLimiterProperties.Client> settings;
     private final SingletonSupplier<List<Entry>> entries;
@@ -37,16 +47,26 @@ final class ClientTable {
         return settings.isEmpty();
     }
 
-    List<Entry> entries() {
-        return entries.obtain();
+    /** Stops the start if an entry has a mistake. */
+    void check() {
+        entries.obtain();
     }
 
-    /** The limit of the first entry that matches, if any. */
+    /**
+     * The limit of the first entry that matches either URL, if any.
+     *
+     * @param given by the application
+     * @param sentTo differs if a load balancer or an interceptor has changed it
+     */
     @Nullable
-    ClientLimit limitFor(URI url) {
-        for (Entry entry : entries()) {
-            if (entry.url().matches(url)) {
-                return entry.limit();
+    ClientLimit limitFor(URI given, URI sentTo) {
+        boolean changed = !sentTo.equals(given);
+        for (Entry entry : entries.obtain()) {
+            if (entry.url().matches(given)) {
+                return entry.limitFor(given);
+            }
+            if (changed && entry.url().matches(sentTo)) {
+                return entry.limitFor(sentTo);
             }
         }
         return null;
@@ -58,14 +78,23 @@ final class ClientTable {
             String setting = "concurrency-limiter.clients[" + read.size() + "]";
             UrlPattern url = UrlPattern.parse(client.url(), setting + ".url");
             checkNotHidden(setting, url, read);
-            LimiterUse use = catalog.use(client, setting);
-            if (client.perHost()) {
-                use.requireKeys("per-host");
-            }
-            ClientLimit limit = new ClientLimit(use.limiter(), use.view(), client.perHost());
-            read.add(new Entry(setting, url, use.limiter(), limit));
+            ClientLimit limit =
+                    new ClientLimit(limiterOf(client, setting, catalog), client.priority(), client.propagate());
+            read.add(new Entry(setting, url, limit, client.perHost()));
         }
         return List.copyOf(read);
+    }
+
+    private static @Nullable Limiter limiterOf(
+            ConcurrencyLimiterProperties.Client client, String setting, LimiterCatalog catalog) {
+        if (client.limiter() == null && client.propagate() && !client.perHost()) {
+            return null;
+        }
+        LimiterUse use = catalog.use(client, setting);
+        if (client.perHost()) {
+            use.requireKeys("per-host");
+        }
+        return use.view();
     }
 
     private static void checkNotHidden(String setting, UrlPattern url, List<Entry> earlier) {

@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.client;
+package io.github.concurrencylimiter.spring.client.setup;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
