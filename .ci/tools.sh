@@ -2,7 +2,7 @@
 
 install_programs() {
   local -A packages=([mvn]=maven [git]=git [curl]=curl [redis-server]=redis-server [chromium]=chromium [chromedriver]=chromium-driver
-    [prometheus]=prometheus [promtool]=prometheus)
+    [prometheus]=prometheus [promtool]=prometheus [pg_ctlcluster]=postgresql)
   local program missing=()
   for program in "${!packages[@]}"; do
     command -v "$program" >/dev/null || missing+=("${packages[$program]}")

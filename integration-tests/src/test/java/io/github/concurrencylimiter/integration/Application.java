@@ -1,5 +1,15 @@
 package io.github.concurrencylimiter.integration;
 
+import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import org.springframework.boot.WebApplicationType;
@@ -9,6 +19,9 @@ import org.springframework.context.ConfigurableApplicationContext;
 
 /** A real Spring Boot application. Its settings are one on each line, and {@link OnlyWhatIsUsed} reads one of them. */
 public record Application(ConfigurableApplicationContext context) implements AutoCloseable {
+
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     @EnableAutoConfiguration
     static class Bare {}
@@ -47,6 +60,16 @@ public record Application(ConfigurableApplicationContext context) implements Aut
 
     public String url(String path) {
         return "http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path;
+    }
+
+    public CompletableFuture<HttpResponse<String>> get(String path) {
+        return CLIENT.sendAsync(HttpRequest.newBuilder(URI.create(url(path))).build(), BodyHandlers.ofString());
+    }
+
+    /** Shows that nothing leaked: no call runs or waits, and the whole limit can be taken. */
+    public static void assertIdle(ConcurrencyLimiter limiter) {
+        eventually(() -> assertThat(limiter.stats().running() + limiter.stats().waiting()).isZero());
+        Stream.generate(limiter::acquire).limit(limiter.stats().limit()).toList().forEach(Permit::close);
     }
 
     @Override

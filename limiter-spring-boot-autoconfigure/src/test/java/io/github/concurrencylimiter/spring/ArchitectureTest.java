@@ -55,6 +55,8 @@ class ArchitectureTest {
                 "registry",
                 "metrics",
                 "redis",
+                "jdbc",
+                "kafka",
                 "web..",
                 "settings",
                 "reactive",

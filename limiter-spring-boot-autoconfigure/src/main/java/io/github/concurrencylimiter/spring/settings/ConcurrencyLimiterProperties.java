@@ -18,7 +18,7 @@ import org.springframework.boot.convert.DurationUnit;
  * Every {@code concurrency-limiter.*} setting. These records are also the list of settings that exist, and the
  * descriptions of their components are what an IDE shows.
  *
- * @param enabled Whether annotations, pointcuts, routes and clients limit anything. Limiters and executors exist
+ * @param enabled Whether annotations and the entries of the settings limit anything. Limiters and executors exist
  *     either way.
  * @param strict Whether the checks that read code or types, and so can be wrong, stop the start. If not, they only log.
  * @param aspectOrder Order of the limiting advice among other advice. By default it is inside method security and
@@ -30,6 +30,7 @@ import org.springframework.boot.convert.DurationUnit;
  * @param web Limits and refusals at the HTTP edge.
  * @param clients Limits on calls to other services. Each has a URL pattern and a limiter. The first that matches
  *     applies.
+ * @param dataSources Limits on the connections of data sources. Each has a bean and a limiter.
  * @param redis Where limiters with cluster scope keep their permits.
  */
 @ConfigurationProperties(ConcurrencyLimiterProperties.PREFIX)
@@ -43,6 +44,7 @@ public record ConcurrencyLimiterProperties(
         @DefaultValue List<Pointcut> pointcuts,
         @DefaultValue Web web,
         @DefaultValue List<Client> clients,
+        @DefaultValue List<DataSourceLimit> dataSources,
         @DefaultValue Redis redis) {
 
     public static final String PREFIX = "concurrency-limiter";
@@ -192,6 +194,15 @@ public record ConcurrencyLimiterProperties(
                     + propagate + "]";
         }
     }
+
+    /**
+     * A limit on the connections of a data source.
+     *
+     * @param bean Name of the DataSource bean. Required.
+     * @param limiter Name of the limiter. Required.
+     * @param priority Priority of the connections. By default they inherit it.
+     */
+    public record DataSourceLimit(@Required String bean, @Required String limiter, @Nullable Priority priority) implements LimitedEntry {}
 
     /**
      * The Redis of limiters with cluster scope.
