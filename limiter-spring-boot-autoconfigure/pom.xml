@@ -23,6 +23,11 @@
       <groupId>io.github.concurrencylimiter</groupId>
       <artifactId>limiter-core</artifactId>
     </dependency>
+    <!-- It brings nothing else, and is idle in an application without gRPC. -->
+    <dependency>
+      <groupId>io.github.concurrencylimiter</groupId>
+      <artifactId>limiter-grpc</artifactId>
+    </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
@@ -33,11 +38,6 @@
     <dependency>
       <groupId>io.github.concurrencylimiter</groupId>
       <artifactId>limiter-redis</artifactId>
-      <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>io.github.concurrencylimiter</groupId>
-      <artifactId>limiter-grpc</artifactId>
       <optional>true</optional>
     </dependency>
     <dependency>

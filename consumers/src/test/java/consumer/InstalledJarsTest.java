@@ -23,7 +23,7 @@ class InstalledJarsTest {
         assertThat(ModuleFinder.of(jars.toArray(Path[]::new)).findAll())
                 .extracting(module -> module.descriptor().name())
                 .contains(GROUP, GROUP + ".spring", GROUP + ".spring.starter")
-                .isSubsetOf(GROUP, GROUP + ".spring", GROUP + ".spring.starter", GROUP + ".redis");
+                .isSubsetOf(GROUP, GROUP + ".spring", GROUP + ".spring.starter", GROUP + ".redis", GROUP + ".grpc");
     }
 
     @Test

@@ -55,6 +55,7 @@ class ArchitectureTest {
                 "registry",
                 "metrics",
                 "redis",
+                "grpc",
                 "jdbc",
                 "kafka",
                 "web..",

@@ -31,6 +31,7 @@ import org.springframework.boot.convert.DurationUnit;
  * @param clients Limits on calls to other services. Each has a URL pattern and a limiter. The first that matches
  *     applies.
  * @param dataSources Limits on the connections of data sources. Each has a bean and a limiter.
+ * @param grpc Limits on the servers and channels of Spring gRPC.
  * @param redis Where limiters with cluster scope keep their permits.
  */
 @ConfigurationProperties(ConcurrencyLimiterProperties.PREFIX)
@@ -45,9 +46,15 @@ public record ConcurrencyLimiterProperties(
         @DefaultValue Web web,
         @DefaultValue List<Client> clients,
         @DefaultValue List<DataSourceLimit> dataSources,
+        @DefaultValue Grpc grpc,
         @DefaultValue Redis redis) {
 
     public static final String PREFIX = "concurrency-limiter";
+
+    /** Whether some client sends the call context on to another service. */
+    public boolean propagates() {
+        return grpc.clients().stream().anyMatch(GrpcClient::propagate);
+    }
 
     /** Marks a setting that every entry of its list must have. */
     @Retention(RetentionPolicy.RUNTIME)
@@ -203,6 +210,48 @@ public record ConcurrencyLimiterProperties(
      * @param priority Priority of the connections. By default they inherit it.
      */
     public record DataSourceLimit(@Required String bean, @Required String limiter, @Nullable Priority priority) implements LimitedEntry {}
+
+    /**
+     * Spring gRPC.
+     *
+     * @param server Limits on the calls that the server takes. Each has a method and a limiter. The first that matches
+     *     applies.
+     * @param clients Limits on the calls that channels make. Each has a method and a limiter. The first that matches
+     *     applies.
+     */
+    public record Grpc(@DefaultValue List<GrpcServer> server, @DefaultValue List<GrpcClient> clients) {}
+
+    /**
+     * A limit on the calls that a gRPC server takes.
+     *
+     * @param method Pattern of the methods' full names, such as shop.Stock/*. Required.
+     * @param limiter Name of the limiter. Required, unless the caller is trusted.
+     * @param priority Priority of the calls.
+     * @param key What tells one caller from another: header:NAME.
+     * @param trustCaller Whether the priority and the tenant that the caller sends are believed.
+     */
+    public record GrpcServer(
+            @Required String method,
+            @Nullable String limiter,
+            @Nullable Priority priority,
+            @Nullable String key,
+            @DefaultValue("false") boolean trustCaller)
+            implements LimitedEntry {}
+
+    /**
+     * A limit on the calls that gRPC channels make.
+     *
+     * @param method Pattern of the methods' full names, such as shop.Stock/*. Required.
+     * @param limiter Name of the limiter. Required, unless the entry propagates.
+     * @param priority Priority of the calls. By default they inherit it.
+     * @param propagate Whether the priority, the tenant and the deadline are sent.
+     */
+    public record GrpcClient(
+            @Required String method,
+            @Nullable String limiter,
+            @Nullable Priority priority,
+            @DefaultValue("false") boolean propagate)
+            implements LimitedEntry {}
 
     /**
      * The Redis of limiters with cluster scope.

@@ -3,8 +3,6 @@ package io.github.concurrencylimiter.spring.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.concurrencylimiter.CallRejectedException;
-import io.github.concurrencylimiter.Rejection;
-import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.annotation.AnnotatedElementUtils;
@@ -52,16 +50,12 @@ public final class Refusals {
         headers.setETag(null);
         headers.setCacheControl("no-store");
         headers.set(HttpHeaders.RETRY_AFTER, retryAfterSeconds);
-        return isCallersFault(rejected) ? HttpStatus.TOO_MANY_REQUESTS : HttpStatus.SERVICE_UNAVAILABLE;
+        return rejected.isCallersFault() ? HttpStatus.TOO_MANY_REQUESTS : HttpStatus.SERVICE_UNAVAILABLE;
     }
 
     /** The RFC 9457 document for a status that {@link #begin} gave. */
     public static byte[] body(int status) {
         return (status == HttpStatus.TOO_MANY_REQUESTS.value() ? OVER_SHARE : BUSY).clone();
-    }
-
-    private static boolean isCallersFault(CallRejectedException rejected) {
-        return rejected.rejection().reason() == Rejection.Reason.KEY_FULL && !OutboundRejection.isOn(rejected);
     }
 
     private static byte[] problem(HttpStatus status, String detail) {

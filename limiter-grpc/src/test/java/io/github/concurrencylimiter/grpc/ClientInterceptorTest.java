@@ -1,0 +1,113 @@
+package io.github.concurrencylimiter.grpc;
+
+import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
+import static io.github.concurrencylimiter.grpc.Fixture.assertIdle;
+import static io.github.concurrencylimiter.grpc.Fixture.method;
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.concurrencylimiter.CallContext;
+import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.Priority;
+import io.github.concurrencylimiter.Rejection.Reason;
+import io.github.concurrencylimiter.grpc.Fixture.Sent;
+import io.github.concurrencylimiter.grpc.Fixture.Served;
+import io.grpc.CallOptions;
+import io.grpc.Context;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.Status;
+import io.grpc.Status.Code;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class ClientInterceptorTest extends EitherSideContract {
+
+    private static final CallContext CHECKOUT =
+            CallContext.empty().withPriority(Priority.HIGH).withTenant("acme").withTimeout(Duration.ofHours(1));
+
+    @Override
+    Fixture limited() throws IOException {
+        return new Fixture(LimiterServerInterceptor.unlimited().trustCaller(), new LimiterClientInterceptor(limiter));
+    }
+
+    @Override
+    void breakOtherSide() {
+        grpc.server.shutdownNow();
+    }
+
+    @Test
+    void nothingIsSentWithoutPropagate() {
+        CHECKOUT.run(() -> grpc.send(MethodType.UNARY));
+
+        Served call = grpc.next();
+        assertThat(call.context()).isEqualTo(CallContext.empty());
+        call.answer();
+    }
+
+    @Test
+    void propagateKeepsAnEarlierDeadline() throws IOException {
+        try (Fixture own = new Fixture(LimiterServerInterceptor.unlimited(), new LimiterClientInterceptor(limiter).propagate())) {
+            CHECKOUT.run(() -> own.send(method(MethodType.UNARY), CallOptions.DEFAULT.withDeadlineAfter(5, MINUTES)));
+
+            assertThat(own.next().context().timeLeft().orElseThrow()).isLessThanOrEqualTo(Duration.ofMinutes(5));
+        }
+    }
+
+    @Test
+    void fullShareIsNotTheFaultOfWhoeverCalledUs() {
+        try (Permit share = limiter.forKey("acme").acquire()) {
+            Status status = CHECKOUT.call(() -> grpc.send(MethodType.UNARY)).status();
+
+            assertThat(status.getCode()).isEqualTo(Code.UNAVAILABLE);
+            assertThat(status.getCause()).isInstanceOfSatisfying(CallRejectedException.class, rejected -> {
+                assertThat(rejected.rejection().reason()).isEqualTo(Reason.KEY_FULL);
+                assertThat(rejected.isCallersFault()).isFalse();
+            });
+        }
+    }
+
+    @Test
+    void callFromInsideAnotherBorrowsItsPermit() {
+        Sent sent = limiter.call(() -> grpc.send(MethodType.UNARY));
+        Served call = grpc.next();
+        assertThat(limiter.stats().running()).isOne();
+
+        call.answer();
+
+        assertThat(sent.code()).isEqualTo(Code.OK);
+    }
+
+    /** A blocking stub's executor runs nothing once its caller has stopped reading. */
+    @Test
+    void cancellationFreesThePermitThoughTheListenerNeverRuns() {
+        CallOptions unread = CallOptions.DEFAULT.withExecutor(task -> {});
+        grpc.send(MethodType.UNARY);
+        grpc.next().answer();
+        assertIdle(limiter);
+
+        Context.CancellableContext context = Context.current().withCancellation();
+        context.run(() -> grpc.send(method(MethodType.SERVER_STREAMING), unread));
+        grpc.next();
+        context.cancel(null);
+    }
+
+    @Test
+    void refusalsLowerAnAdaptiveLimit() throws IOException {
+        ConcurrencyLimiter adaptive = ConcurrencyLimiter.builder("adaptive").maxConcurrent(50).adaptive(true).build();
+        int atFirst = adaptive.stats().limit();
+        try (Fixture own = new Fixture(LimiterServerInterceptor.unlimited(), new LimiterClientInterceptor(adaptive))) {
+            own.work = call -> call.answers().onError(Status.RESOURCE_EXHAUSTED.asException());
+
+            eventually(() -> {
+                for (int i = 0; i < 20; i++) {
+                    own.send(MethodType.UNARY).status();
+                }
+                assertThat(adaptive.stats().limit()).isLessThan(atFirst);
+            });
+        }
+        assertIdle(adaptive);
+    }
+}
