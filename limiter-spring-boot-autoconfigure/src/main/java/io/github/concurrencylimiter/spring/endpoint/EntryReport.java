@@ -59,7 +59,7 @@ final class EntryReport {
         stats.clusterRunning().ifPresent(running -> fields.put("clusterRunning", running));
         ClusterStores cluster = entry.cluster();
         if (cluster != null) {
-            fields.put("redisReachable", cluster.isReachable());
+            fields.put("redisReachable", cluster.isReachable(entry.name()));
             fields.put("lostLeases", cluster.lostLeases(entry.name()));
         }
         return fields;

@@ -87,9 +87,9 @@ record EntryMeters(CatalogEntry entry, MeterRegistry registry, PolledMeters poll
                         .orElse(Double.NaN));
         polled.gauge(
                 PREFIX + "redis.reachable",
-                "1 if Redis answered when it was last asked, otherwise 0",
+                "1 if Redis answered when this limiter last asked, otherwise 0",
                 tags(),
-                () -> cluster.isReachable() ? 1 : 0,
+                () -> cluster.isReachable(entry.name()) ? 1 : 0,
                 Math::min);
         polled.counter(
                 PREFIX + "redis.leases.lost", "Running calls whose lease Redis turned out not to have", tags(), () ->

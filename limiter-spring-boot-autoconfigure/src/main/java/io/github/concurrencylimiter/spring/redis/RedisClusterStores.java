@@ -38,16 +38,26 @@ public final class RedisClusterStores implements ClusterStores, AutoCloseable {
         try {
             RedisPermits redis = permits == null ? connect(limiterName) : permits;
             permits = redis;
-            return redis.storeFor(limiterName, outageMaxConcurrent);
+            return storeIn(redis, limiterName, outageMaxConcurrent);
         } finally {
             connecting.unlock();
         }
     }
 
+    private static PermitStore storeIn(RedisPermits redis, String limiterName, int outageMaxConcurrent) {
+        try {
+            return redis.storeFor(limiterName, outageMaxConcurrent);
+        } catch (IllegalStateException evicts) {
+            throw new LimiterSetupException(
+                    String.valueOf(evicts.getMessage()).replace("allowEviction", SETTINGS + "allow-eviction"),
+                    "If that Redis is a cache, name another in " + SETTINGS + "url.");
+        }
+    }
+
     @Override
-    public boolean isReachable() {
+    public boolean isReachable(String limiterName) {
         RedisPermits redis = permits;
-        return redis != null && redis.isReachable();
+        return redis != null && redis.isReachable(limiterName);
     }
 
     @Override
@@ -74,6 +84,7 @@ public final class RedisClusterStores implements ClusterStores, AutoCloseable {
     private RedisPermits build(RedisPermits.Builder builder) {
         checked("lease", () -> builder.lease(settings.lease()));
         checked("timeout", () -> builder.timeout(settings.timeout()));
+        builder.allowEviction(settings.allowEviction());
         checked("key-prefix", () -> builder.keyPrefix(settings.keyPrefix()));
         context.addApplicationListener(event -> {
             // Any bean may make limited calls while it is destroyed. A child context's closing is heard here too.

@@ -20,8 +20,8 @@ public interface ClusterStores {
      */
     PermitStore storeFor(String limiterName, int outageMaxConcurrent);
 
-    /** Whether Redis answered when it was last asked. This does not block. */
-    boolean isReachable();
+    /** Whether Redis answered when this limiter last asked. This does not block. */
+    boolean isReachable(String limiterName);
 
     /** How often Redis turned out not to have the lease of this limiter's running call. This does not block. */
     long lostLeases(String limiterName);

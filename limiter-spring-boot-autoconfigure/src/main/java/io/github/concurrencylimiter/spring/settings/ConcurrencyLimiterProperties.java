@@ -256,22 +256,24 @@ public record ConcurrencyLimiterProperties(
     /**
      * The Redis of limiters with cluster scope.
      *
-     * @param url Where Redis is, such as redis://localhost:6379. By default a Lettuce client bean is used, or else
-     *     the spring.data.redis settings.
+     * @param url Where Redis is, such as redis://localhost:6379. By default it is reached as the application
+     *     reaches it.
      * @param lease How long the permits of a dead JVM stay taken.
      * @param timeout How long to wait for an answer from Redis.
      * @param keyPrefix What the keys in Redis start with. Applications that differ in it share no limits.
+     * @param allowEviction Whether a Redis that may evict keys is accepted. When it does evict, a limit can be passed.
      */
     public record Redis(
             @Nullable String url,
             @DefaultValue("15s") Duration lease,
             @DefaultValue("250ms") Duration timeout,
-            @DefaultValue("concurrency-limiter") String keyPrefix) {
+            @DefaultValue("concurrency-limiter") String keyPrefix,
+            @DefaultValue("false") boolean allowEviction) {
 
         /** Leaves out the URL, which may hold a password. */
         @Override
         public String toString() {
-            return "Redis[lease=" + lease + ", timeout=" + timeout + ", keyPrefix=" + keyPrefix + "]";
+            return "Redis[lease=" + lease + ", timeout=" + timeout + ", keyPrefix=" + keyPrefix + ", allowEviction=" + allowEviction + "]";
         }
     }
 }

@@ -4,6 +4,10 @@ import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.github.concurrencylimiter.spring.autoconfigure.LimiterMetricsAutoConfiguration;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
@@ -201,6 +205,41 @@ class ApplicationsRedisTest {
                         .hasMessageContaining(message)
                         .hasMessageNotContaining("hunter2")
                         .hasNoCause());
+    }
+
+    @Test
+    void evictingRedisStopsTheStartUnlessThatIsAllowed() throws IOException {
+        try (RedisServer cache = new RedisServer(directory, "--maxmemory", "64mb", "--maxmemory-policy", "allkeys-lru").start()) {
+            ApplicationContextRunner application = runner.withPropertyValues(DATA + "url=" + cache.url());
+
+            application.run(context -> assertThat(context)
+                    .getFailure()
+                    .rootCause()
+                    .hasMessageContainingAll("'partner'", "allkeys-lru", "concurrency-limiter.redis.allow-eviction"));
+            eventually(() -> assertThat(cache.cli("CLIENT LIST")).hasSize(1));
+
+            assertLeaseIn(cache, 0, "cmd=eval", application.withPropertyValues("concurrency-limiter.redis.allow-eviction=true"));
+        }
+    }
+
+    @Test
+    void onlyTheLimiterWhoseKeysAreRefusedIsUnreachable() {
+        server.ok("ACL SETUSER narrow on >pw ~*{partner}* &* +@all");
+        runner.withConfiguration(AutoConfigurations.of(LimiterMetricsAutoConfiguration.class))
+                .withPropertyValues(
+                        DATA + "url=redis://narrow:pw@127.0.0.1:" + server.port(),
+                        "concurrency-limiter.instances.refused.max-concurrent=1",
+                        "concurrency-limiter.instances.refused.scope=cluster")
+                .run(context -> {
+                    MeterRegistry meters = new SimpleMeterRegistry();
+                    context.getBean(MeterBinder.class).bindTo(meters);
+                    assertThat(context.getBean(LimiterRegistry.class).get("refused").tryAcquire()).isEmpty();
+                    partnerOf(context).run(() -> {});
+
+                    assertThat(meters.get("concurrency.limiter.redis.reachable").gauges())
+                            .map(gauge -> gauge.getId().getTag("name") + "=" + gauge.value())
+                            .containsExactlyInAnyOrder("partner=1.0", "refused=0.0");
+                });
     }
 
     @Test
