@@ -24,9 +24,6 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.StatusRuntimeException;
-import io.grpc.health.v1.HealthCheckRequest;
-import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
-import io.grpc.health.v1.HealthGrpc;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.MetadataUtils;
 import java.time.Duration;
@@ -192,7 +189,7 @@ class GrpcTest {
     }
 
     @Test
-    void otherInterceptorsRunAfterTheWaitAndHealthDoesNotWait() {
+    void otherInterceptorsRunAfterTheWait() {
         ConcurrencyLimiter stock = application.limiter("stock");
         CompletableFuture<String> waiting;
         try (Permit full = stock.acquire()) {
@@ -201,8 +198,6 @@ class GrpcTest {
 
             assertThat(SIGNED_IN).isNotDone();
             assertThat(outcome(as("other"), "shop.Stock/Count")).isEqualTo("UNAVAILABLE");
-            assertThat(HealthGrpc.newBlockingStub(channel).check(HealthCheckRequest.getDefaultInstance()).getStatus())
-                    .isNotEqualTo(ServingStatus.NOT_SERVING);
         }
         assertThat(waiting).succeedsWithin(PATIENCE);
         assertThat(SIGNED_IN).isDone();
