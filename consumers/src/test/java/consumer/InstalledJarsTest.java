@@ -13,7 +13,8 @@ class InstalledJarsTest {
 
     private static final String GROUP = "io.github.concurrencylimiter";
 
-    private final List<Path> jars = Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
+    private final List<Path> jars = Arrays.stream(
+                    System.getProperty("java.class.path").split(File.pathSeparator))
             .map(Path::of)
             .filter(entry -> entry.getFileName().toString().startsWith("limiter-"))
             .toList();
@@ -33,8 +34,10 @@ class InstalledJarsTest {
                 .isNotEmpty()
                 .allSatisfy(jar -> {
                     String name = jar.getFileName().toString();
-                    assertThat(jar.resolveSibling(name.replace(".jar", "-sources.jar"))).isNotEmptyFile();
-                    assertThat(jar.resolveSibling(name.replace(".jar", "-javadoc.jar"))).isNotEmptyFile();
+                    assertThat(jar.resolveSibling(name.replace(".jar", "-sources.jar")))
+                            .isNotEmptyFile();
+                    assertThat(jar.resolveSibling(name.replace(".jar", "-javadoc.jar")))
+                            .isNotEmptyFile();
                 });
     }
 }

@@ -2,6 +2,10 @@ package io.github.concurrencylimiter.integration;
 
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.spring.LimiterRegistry;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -9,9 +13,6 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import io.github.concurrencylimiter.Permit;
-import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.spring.LimiterRegistry;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -68,8 +69,12 @@ public record Application(ConfigurableApplicationContext context) implements Aut
 
     /** Shows that nothing leaked: no call runs or waits, and the whole limit can be taken. */
     public static void assertIdle(ConcurrencyLimiter limiter) {
-        eventually(() -> assertThat(limiter.stats().running() + limiter.stats().waiting()).isZero());
-        Stream.generate(limiter::acquire).limit(limiter.stats().limit()).toList().forEach(Permit::close);
+        eventually(() -> assertThat(limiter.stats().running() + limiter.stats().waiting())
+                .isZero());
+        Stream.generate(limiter::acquire)
+                .limit(limiter.stats().limit())
+                .toList()
+                .forEach(Permit::close);
     }
 
     @Override

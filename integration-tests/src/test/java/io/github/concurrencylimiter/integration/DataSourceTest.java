@@ -115,12 +115,14 @@ class DataSourceTest {
     void connectionHoldsItsPermitUntilItIsClosedByAnyThread() throws SQLException {
         Connection connection = dataSource.getConnection();
         assertThat(db.holders()).map(Holder::origin).containsExactly("dataSource");
-        assertThat(CompletableFuture.runAsync(() -> application.bean(Queries.class).plain(), task -> new Thread(task).start()))
+        assertThat(CompletableFuture.runAsync(
+                        () -> application.bean(Queries.class).plain(), task -> new Thread(task).start()))
                 .failsWithin(PATIENCE)
                 .withThrowableThat()
                 .withRootCauseInstanceOf(CallRejectedException.class);
 
-        CompletableFuture.runAsync(() -> assertThat(connection).satisfies(Connection::close)).join();
+        CompletableFuture.runAsync(() -> assertThat(connection).satisfies(Connection::close))
+                .join();
 
         assertIdle(db);
         try (Permit other = db.acquire()) {
@@ -132,12 +134,14 @@ class DataSourceTest {
     @Test
     void rejectionIsATransientFailureToConnectWithTheContextsPriority() {
         try (Permit full = db.acquire()) {
-            assertThatThrownBy(() -> CallContext.empty().withPriority(Priority.HIGH).call(dataSource::getConnection))
+            assertThatThrownBy(() ->
+                            CallContext.empty().withPriority(Priority.HIGH).call(dataSource::getConnection))
                     .isInstanceOf(SQLTransientConnectionException.class)
                     .cause()
                     .isInstanceOfSatisfying(
                             CallRejectedException.class,
-                            rejected -> assertThat(rejected.rejection().priority()).isEqualTo(Priority.HIGH));
+                            rejected ->
+                                    assertThat(rejected.rejection().priority()).isEqualTo(Priority.HIGH));
         }
     }
 
@@ -175,7 +179,9 @@ class DataSourceTest {
         try (Connection connection = application.bean(HikariDataSource.class).getConnection()) {
             assertThat(db.stats().running()).isOne();
             assertThat(meters.get("jdbc.connections.active").gauge().value()).isOne();
-            eventually(() -> assertThat(meters.get("hikaricp.connections.active").gauge().value()).isOne());
+            eventually(() -> assertThat(
+                            meters.get("hikaricp.connections.active").gauge().value())
+                    .isOne());
             assertThat(connection.unwrap(JdbcConnection.class)).isNotNull();
         }
     }
@@ -241,7 +247,8 @@ class DataSourceTest {
         runner.withPropertyValues(ENTRY + "bean=" + bean, "concurrency-limiter.instances.db.max-concurrent=0")
                 .run(context -> {
                     assertThat(context.getBean("migration")).isEqualTo("done");
-                    assertThatThrownBy(() -> context.getBean(bean, DataSource.class).getConnection("", ""))
+                    assertThatThrownBy(() ->
+                                    context.getBean(bean, DataSource.class).getConnection("", ""))
                             .hasCauseInstanceOf(CallRejectedException.class);
                 });
     }
@@ -253,8 +260,10 @@ class DataSourceTest {
                         "concurrency-limiter.data-sources[1].bean=finalClass",
                         "concurrency-limiter.data-sources[1].limiter=db")
                 .run(context -> {
-                    ConcurrencyLimiter limiter = context.getBean(LimiterRegistry.class).get("db");
-                    try (Connection connection = context.getBean("outer", DataSource.class).getConnection()) {
+                    ConcurrencyLimiter limiter =
+                            context.getBean(LimiterRegistry.class).get("db");
+                    try (Connection connection =
+                            context.getBean("outer", DataSource.class).getConnection()) {
                         assertThat(limiter.stats().running()).isOne();
                     }
                     assertIdle(limiter);
@@ -264,7 +273,8 @@ class DataSourceTest {
     @Test
     void connectionThatTurnsOutToBeClosedFreesItsPermit() {
         runner.withPropertyValues(ENTRY + "bean=finalClass").run(context -> {
-            Connection connection = context.getBean("finalClass", DataSource.class).getConnection();
+            Connection connection =
+                    context.getBean("finalClass", DataSource.class).getConnection();
             connection.unwrap(JdbcConnection.class).close();
 
             assertThat(connection.isClosed()).isTrue();

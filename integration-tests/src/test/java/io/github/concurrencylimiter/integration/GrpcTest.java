@@ -67,7 +67,8 @@ class GrpcTest {
     static class Stock {
         private static String describeContext() {
             CallContext context = CallContext.current();
-            return context.priority() + " " + context.tenant().orElse("-") + " " + context.timeLeft().isPresent();
+            return context.priority() + " " + context.tenant().orElse("-") + " "
+                    + context.timeLeft().isPresent();
         }
 
         @Bean
@@ -77,7 +78,11 @@ class GrpcTest {
                     Map.of(
                             "Reserve", unused -> describeContext(),
                             "Count", unused -> describeContext(),
-                            "Holders", unused -> limiters.get("stock").holders().stream().map(Holder::origin).toList().toString(),
+                            "Holders",
+                                    unused -> limiters.get("stock").holders().stream()
+                                            .map(Holder::origin)
+                                            .toList()
+                                            .toString(),
                             "Who", unused -> "you"));
         }
 
@@ -93,7 +98,8 @@ class GrpcTest {
         ServerInterceptor signIn() {
             return new ServerInterceptor() {
                 @Override
-                public <Q, A> ServerCall.Listener<Q> interceptCall(ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+                public <Q, A> ServerCall.Listener<Q> interceptCall(
+                        ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
                     if (call.getMethodDescriptor().getBareMethodName().equals("Who")) {
                         SIGNED_IN.complete(null);
                     }
@@ -169,10 +175,14 @@ class GrpcTest {
 
     @Test
     void onlyATrustedCallersContextWinsOverTheEntrys() {
-        CallContext.empty().withPriority(Priority.HIGH).withTenant("acme").withTimeout(Duration.ofHours(1)).run(() -> {
-            assertThat(call(channel, "shop.Stock/Reserve")).isEqualTo("HIGH acme true");
-            assertThat(call(as("other"), "shop.Stock/Count")).isEqualTo("LOW other true");
-        });
+        CallContext.empty()
+                .withPriority(Priority.HIGH)
+                .withTenant("acme")
+                .withTimeout(Duration.ofHours(1))
+                .run(() -> {
+                    assertThat(call(channel, "shop.Stock/Reserve")).isEqualTo("HIGH acme true");
+                    assertThat(call(as("other"), "shop.Stock/Count")).isEqualTo("LOW other true");
+                });
     }
 
     @Test
@@ -184,7 +194,8 @@ class GrpcTest {
     @CsvSource({"acme", "''"})
     void tenantOverItsShareIsToldSoAndLeavingOutTheHeaderGainsNothing(String tenant) {
         try (Permit share = application.limiter("stock").forKey(tenant).acquire()) {
-            assertThat(outcome(tenant.isEmpty() ? channel : as(tenant), "shop.Stock/Count")).isEqualTo("RESOURCE_EXHAUSTED");
+            assertThat(outcome(tenant.isEmpty() ? channel : as(tenant), "shop.Stock/Count"))
+                    .isEqualTo("RESOURCE_EXHAUSTED");
         }
     }
 
@@ -229,10 +240,12 @@ class GrpcTest {
 
     private static ApplicationContextRunner runnerWith(String settings) {
         return new ApplicationContextRunner()
-                .withConfiguration(AutoConfigurations.of(ConcurrencyLimiterAutoConfiguration.class, LimiterGrpcAutoConfiguration.class))
+                .withConfiguration(AutoConfigurations.of(
+                        ConcurrencyLimiterAutoConfiguration.class, LimiterGrpcAutoConfiguration.class))
                 .withBean(BindableService.class, () -> TextService.of("shop.Stock", Map.of("Count", text -> text)))
                 .withPropertyValues("concurrency-limiter.instances.stock.max-concurrent=1")
-                .withPropertyValues(settings.replaceAll("(^| )", "$1concurrency-limiter.grpc.").split(" ", -1));
+                .withPropertyValues(settings.replaceAll("(^| )", "$1concurrency-limiter.grpc.")
+                        .split(" ", -1));
     }
 
     @ParameterizedTest

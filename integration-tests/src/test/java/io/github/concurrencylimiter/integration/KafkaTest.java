@@ -4,14 +4,13 @@ import static io.github.concurrencylimiter.fixtures.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.util.concurrent.CompletableFuture;
+import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
 import io.github.concurrencylimiter.fixtures.RedisServer;
 import io.github.concurrencylimiter.spring.ConcurrencyLimited;
-import io.github.concurrencylimiter.CallRejectedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +18,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -168,7 +168,8 @@ class KafkaTest {
         ConcurrentKafkaListenerContainerFactory<Object, Object> ownHandler(ConsumerFactory<Object, Object> consumers) {
             ConcurrentKafkaListenerContainerFactory<Object, Object> factory = plain(consumers);
             factory.setCommonErrorHandler(new DefaultErrorHandler(
-                    (record, failure) -> processed("dead-letters").add((String) record.value()), new FixedBackOff(0, 0)));
+                    (record, failure) -> processed("dead-letters").add((String) record.value()),
+                    new FixedBackOff(0, 0)));
             return factory;
         }
 
@@ -221,7 +222,10 @@ class KafkaTest {
                 concurrency-limiter.instances.two.max-concurrent=2
                 concurrency-limiter.instances.shared.max-concurrent=2
                 concurrency-limiter.instances.shared.scope=cluster
-                """.formatted(broker.getBrokersAsString(), redis.url()), Work.class, Listeners.class, OwnFactories.class);
+                """.formatted(broker.getBrokersAsString(), redis.url()),
+                Work.class,
+                Listeners.class,
+                OwnFactories.class);
 
         ConcurrencyLimiter two = application.limiter("two");
         try (Permit first = two.acquire();
@@ -279,7 +283,8 @@ class KafkaTest {
 
     @Test
     void rejectedConsumersBackOff() {
-        // Each of 6 consumers pauses up to 2 s, and starts from 50 ms for another record. With no pause it is thousands.
+        // Each of 6 consumers pauses up to 2 s, and starts from 50 ms for another record. With no pause it is
+        // thousands.
         assertThat(application.limiter("shared").stats().rejected(Rejection.Reason.UNAVAILABLE))
                 .isBetween(1L, 1_000L);
     }
@@ -303,7 +308,8 @@ class KafkaTest {
 
     @Test
     void limitedListenerWhoseFailureSpringWouldCommitStopsTheStart() {
-        assertThatThrownBy(() -> Application.start("concurrency-limiter.instances.two.max-concurrent=2", AsyncListener.class))
+        assertThatThrownBy(() ->
+                        Application.start("concurrency-limiter.instances.two.max-concurrent=2", AsyncListener.class))
                 .hasStackTraceContaining("AsyncListener.onRecord(String) is a @KafkaListener whose result comes later");
     }
 

@@ -5,8 +5,6 @@ import static io.github.concurrencylimiter.integration.Application.assertIdle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import org.springframework.transaction.TransactionException;
-import org.springframework.aop.framework.AopProxyUtils;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import java.io.IOException;
@@ -27,8 +25,10 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
+import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.dao.DataAccessException;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.TransactionException;
 import org.springframework.transaction.support.TransactionTemplate;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
@@ -132,7 +132,10 @@ class PostgresTest {
                         && browsing.stream().allMatch(CompletableFuture::isDone);
             });
 
-            assertThat(checkouts).hasSize(CHECKOUTS).map(answer -> answer.join().body()).containsOnly("true");
+            assertThat(checkouts)
+                    .hasSize(CHECKOUTS)
+                    .map(answer -> answer.join().body())
+                    .containsOnly("true");
             assertThat(browsing).map(answer -> answer.join().statusCode()).containsOnly(200, 503);
             assertThat(health).containsOnly(200);
             assertThat(shop.mostInUse).hasValueBetween(2, LIMIT);

@@ -30,7 +30,8 @@ final class LimitedClientCall<Q, A> extends ClientCall<Q, A> {
     private final Limiter limiter;
     private final CallScope scope;
     private final Context grpcContext = Context.current();
-    private final Context.CancellationListener onCancellation = context -> abandon(Contexts.statusFromCancelled(context));
+    private final Context.CancellationListener onCancellation =
+            context -> abandon(Contexts.statusFromCancelled(context));
     private final Backlog steps = new Backlog();
 
     private volatile @Nullable CompletableFuture<Permit> admission;
@@ -50,7 +51,8 @@ final class LimitedClientCall<Q, A> extends ClientCall<Q, A> {
             throw new IllegalStateException("The call was started or cancelled already");
         }
         CallContext waiting = Calls.withDeadline(scope.context(), options.getDeadline());
-        CompletableFuture<Permit> asked = limiter.within(scope.with(Calls.withDeadline(waiting, grpcContext.getDeadline())))
+        CompletableFuture<Permit> asked = limiter.within(
+                        scope.with(Calls.withDeadline(waiting, grpcContext.getDeadline())))
                 .acquireAsync();
         admission = asked;
         grpcContext.addListener(onCancellation, Runnable::run);

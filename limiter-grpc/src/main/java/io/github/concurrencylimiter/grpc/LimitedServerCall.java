@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class LimitedServerCall<Q, A> extends SimpleForwardingServerCall<Q, A> {
 
     private static final System.Logger LOG = System.getLogger(LimiterServerInterceptor.class.getName());
-    private static final Status LATE = Status.DEADLINE_EXCEEDED.withDescription("The deadline passed before the call ran");
+    private static final Status LATE =
+            Status.DEADLINE_EXCEEDED.withDescription("The deadline passed before the call ran");
 
     private final Metadata headers;
     private final ServerCallHandler<Q, A> handler;

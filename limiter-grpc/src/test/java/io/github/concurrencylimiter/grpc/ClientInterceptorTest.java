@@ -49,7 +49,8 @@ class ClientInterceptorTest extends EitherSideContract {
 
     @Test
     void propagateKeepsAnEarlierDeadline() throws IOException {
-        try (Fixture own = new Fixture(LimiterServerInterceptor.unlimited(), new LimiterClientInterceptor(limiter).propagate())) {
+        try (Fixture own =
+                new Fixture(LimiterServerInterceptor.unlimited(), new LimiterClientInterceptor(limiter).propagate())) {
             CHECKOUT.run(() -> own.send(method(MethodType.UNARY), CallOptions.DEFAULT.withDeadlineAfter(5, MINUTES)));
 
             assertThat(own.next().context().timeLeft().orElseThrow()).isLessThanOrEqualTo(Duration.ofMinutes(5));
@@ -96,7 +97,10 @@ class ClientInterceptorTest extends EitherSideContract {
 
     @Test
     void refusalsLowerAnAdaptiveLimit() throws IOException {
-        ConcurrencyLimiter adaptive = ConcurrencyLimiter.builder("adaptive").maxConcurrent(50).adaptive(true).build();
+        ConcurrencyLimiter adaptive = ConcurrencyLimiter.builder("adaptive")
+                .maxConcurrent(50)
+                .adaptive(true)
+                .build();
         int atFirst = adaptive.stats().limit();
         try (Fixture own = new Fixture(LimiterServerInterceptor.unlimited(), new LimiterClientInterceptor(adaptive))) {
             own.work = call -> call.answers().onError(Status.RESOURCE_EXHAUSTED.asException());

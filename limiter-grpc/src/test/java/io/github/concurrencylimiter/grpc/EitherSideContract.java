@@ -61,7 +61,9 @@ abstract class EitherSideContract {
     void nothingLeakedAndNothingElseRan() {
         try (Fixture closing = grpc) {
             assertIdle(limiter);
-            assertThat(mayHaveServed || grpc.served.isEmpty()).as("no other call ran").isTrue();
+            assertThat(mayHaveServed || grpc.served.isEmpty())
+                    .as("no other call ran")
+                    .isTrue();
         }
     }
 
@@ -172,7 +174,10 @@ abstract class EitherSideContract {
             waiting = callBlocking();
             awaitWaiting(limiter, 1);
 
-            assertThat(Status.fromThrowable(callBlocking().handle((answer, failure) -> failure).join()).getCode())
+            assertThat(Status.fromThrowable(callBlocking()
+                                    .handle((answer, failure) -> failure)
+                                    .join())
+                            .getCode())
                     .isEqualTo(Code.UNAVAILABLE);
         }
         assertThat(waiting.join()).isEqualTo("answer");
@@ -181,7 +186,8 @@ abstract class EitherSideContract {
 
     private CompletableFuture<String> callBlocking() {
         return CompletableFuture.supplyAsync(
-                        () -> ClientCalls.blockingUnaryCall(grpc.channel, method(MethodType.UNARY), CallOptions.DEFAULT, "1"),
+                        () -> ClientCalls.blockingUnaryCall(
+                                grpc.channel, method(MethodType.UNARY), CallOptions.DEFAULT, "1"),
                         task -> new Thread(task).start())
                 .orTimeout(30_000, MILLISECONDS);
     }

@@ -82,11 +82,14 @@ final class Fixture implements AutoCloseable {
         ServerCallHandler<String, String> health = ServerCalls.asyncUnaryCall(this::serveOne);
         server = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .addService(stock.build())
-                .addService(ServerServiceDefinition.builder("grpc.health.v1.Health").addMethod(HEALTH, health).build())
+                .addService(ServerServiceDefinition.builder("grpc.health.v1.Health")
+                        .addMethod(HEALTH, health)
+                        .build())
                 .intercept(onServer)
                 .build()
                 .start();
-        transport = NettyChannelBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), server.getPort()))
+        transport = NettyChannelBuilder.forAddress(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), server.getPort()))
                 .usePlaintext()
                 .build();
         channel = ClientInterceptors.intercept(transport, onClient);
@@ -112,7 +115,10 @@ final class Fixture implements AutoCloseable {
                 }
             }
         };
-        return MethodDescriptor.newBuilder(text, text).setFullMethodName(name).setType(kind).build();
+        return MethodDescriptor.newBuilder(text, text)
+                .setFullMethodName(name)
+                .setType(kind)
+                .build();
     }
 
     private void serveOne(String message, StreamObserver<String> answers) {
@@ -139,7 +145,8 @@ final class Fixture implements AutoCloseable {
     }
 
     private void serve(StreamObserver<String> answers, List<String> messages) {
-        Served call = new Served(answers, messages, CallContext.current(), Thread.currentThread().getName());
+        Served call = new Served(
+                answers, messages, CallContext.current(), Thread.currentThread().getName());
         work.accept(call);
         served.add(call);
     }
@@ -169,7 +176,9 @@ final class Fixture implements AutoCloseable {
         };
         sent.call().start(listener, new Metadata());
         sent.call().request(2);
-        messagesOf(method.getType()).stream().filter(message -> !message.equals("end")).forEach(sent.call()::sendMessage);
+        messagesOf(method.getType()).stream()
+                .filter(message -> !message.equals("end"))
+                .forEach(sent.call()::sendMessage);
         sent.call().halfClose();
         return sent;
     }
@@ -183,8 +192,12 @@ final class Fixture implements AutoCloseable {
     }
 
     static void assertIdle(ConcurrencyLimiter limiter) {
-        eventually(() -> assertThat(limiter.stats().running() + limiter.stats().waiting()).isZero());
-        Stream.generate(limiter::acquire).limit(limiter.stats().limit()).toList().forEach(Permit::close);
+        eventually(() -> assertThat(limiter.stats().running() + limiter.stats().waiting())
+                .isZero());
+        Stream.generate(limiter::acquire)
+                .limit(limiter.stats().limit())
+                .toList()
+                .forEach(Permit::close);
     }
 
     @Override

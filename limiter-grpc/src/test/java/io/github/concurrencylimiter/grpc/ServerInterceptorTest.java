@@ -31,8 +31,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ServerInterceptorTest extends EitherSideContract {
 
-    private static final CallContext CHECKOUT =
-            CallContext.empty().withPriority(Priority.HIGH).withTenant("Müller & Söhne").withTimeout(Duration.ofHours(1));
+    private static final CallContext CHECKOUT = CallContext.empty()
+            .withPriority(Priority.HIGH)
+            .withTenant("Müller & Söhne")
+            .withTimeout(Duration.ofHours(1));
 
     @Override
     Fixture limited() throws IOException {
@@ -66,7 +68,9 @@ class ServerInterceptorTest extends EitherSideContract {
 
     @Test
     void untrustedCallerSetsOnlyTheDeadline() throws IOException {
-        try (Fixture wary = new Fixture(new LimiterServerInterceptor(limiter), LimiterClientInterceptor.unlimited().propagate())) {
+        try (Fixture wary = new Fixture(
+                new LimiterServerInterceptor(limiter),
+                LimiterClientInterceptor.unlimited().propagate())) {
             CHECKOUT.run(() -> wary.send(MethodType.UNARY));
 
             Served call = wary.next();
@@ -97,7 +101,8 @@ class ServerInterceptorTest extends EitherSideContract {
         grpc.work = call -> {};
         assertThat(codeFor(kind, rejected(Reason.TIMEOUT))).isEqualTo(Code.UNAVAILABLE);
         assertThat(codeFor(kind, rejected(Reason.KEY_FULL).excuseCaller())).isEqualTo(Code.UNAVAILABLE);
-        assertThat(codeFor(kind, Status.ABORTED.withCause(rejected(Reason.FULL)).asException())).isEqualTo(Code.ABORTED);
+        assertThat(codeFor(kind, Status.ABORTED.withCause(rejected(Reason.FULL)).asException()))
+                .isEqualTo(Code.ABORTED);
     }
 
     private Code codeFor(MethodType kind, Exception failure) {
@@ -136,7 +141,8 @@ class ServerInterceptorTest extends EitherSideContract {
         CompletableFuture<Void> handled = new CompletableFuture<>();
         ServerInterceptor slow = new ServerInterceptor() {
             @Override
-            public <Q, A> ServerCall.Listener<Q> interceptCall(ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+            public <Q, A> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
                 // An earlier deadline than gRPC's own, so that gRPC does not end the call first.
                 CallContext context = CallContext.empty().withTimeout(Duration.ofMillis(afterItsStart ? 200 : 0));
                 ServerCall.Listener<Q> limited =

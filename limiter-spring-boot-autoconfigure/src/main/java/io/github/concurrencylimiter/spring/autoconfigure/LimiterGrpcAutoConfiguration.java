@@ -28,7 +28,8 @@ public final class LimiterGrpcAutoConfiguration {
     SmartInitializingSingleton concurrencyLimiterGrpcCheck(ConcurrencyLimiterProperties properties) {
         ConcurrencyLimiterProperties.Grpc grpc = properties.grpc();
         return () -> {
-            if (properties.enabled() && !(grpc.server().isEmpty() && grpc.clients().isEmpty())) {
+            if (properties.enabled()
+                    && !(grpc.server().isEmpty() && grpc.clients().isEmpty())) {
                 throw new LimiterSetupException(
                         "concurrency-limiter.grpc is set, but the application has no Spring gRPC to apply it to.",
                         "Add Spring gRPC, or remove those settings and add a LimiterServerInterceptor or"

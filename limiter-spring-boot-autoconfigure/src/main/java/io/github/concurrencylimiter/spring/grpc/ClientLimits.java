@@ -26,7 +26,10 @@ import org.springframework.util.function.SingletonSupplier;
  */
 public final class ClientLimits implements ClientInterceptor, Ordered, SmartInitializingSingleton {
 
-    private record Entry(MethodPattern methods, ClientInterceptor interceptor, @Nullable Priority priority) {}
+    private record Entry(
+            MethodPattern methods,
+            ClientInterceptor interceptor,
+            @Nullable Priority priority) {}
 
     /** Read at the first call or once all beans exist, since a limiter bean may itself need a channel. */
     private final SingletonSupplier<List<Entry>> entries;

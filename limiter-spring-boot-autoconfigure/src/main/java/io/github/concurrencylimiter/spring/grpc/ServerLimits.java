@@ -44,11 +44,14 @@ public final class ServerLimits implements ServerInterceptor, PriorityOrdered, S
             Metadata.@Nullable Key<String> key) {
 
         CallContext contextOf(Metadata headers) {
-            CallContext context = priority == null ? CallContext.current() : CallContext.current().withPriority(priority);
+            CallContext context = priority == null
+                    ? CallContext.current()
+                    : CallContext.current().withPriority(priority);
             // Calls without the header share one key, so that leaving it out gains nothing.
             return key == null
                     ? context
-                    : context.withTenant(CallContextHeaders.boundedTenant(Objects.requireNonNullElse(headers.get(key), "")));
+                    : context.withTenant(
+                            CallContextHeaders.boundedTenant(Objects.requireNonNullElse(headers.get(key), "")));
         }
     }
 

@@ -47,7 +47,8 @@ final class LimitedConnection implements InvocationHandler {
 
     @Override
     @SuppressWarnings("ReferenceEquality") // A proxy equals only itself.
-    public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments) throws Throwable {
+    public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] arguments)
+            throws Throwable {
         String name = method.getName();
         Object first = arguments == null ? null : arguments[0];
         if (name.equals("equals")) {

@@ -58,7 +58,8 @@ public final class LimitedDataSources implements BeanPostProcessor, PriorityOrde
 
     private static boolean canBeSubclassed(Class<?> type) {
         return !Modifier.isFinal(type.getModifiers())
-                && !Modifier.isFinal(ClassUtils.getMethod(type, "getConnection", new Class<?>[0]).getModifiers());
+                && !Modifier.isFinal(ClassUtils.getMethod(type, "getConnection", new Class<?>[0])
+                        .getModifiers());
     }
 
     @Override
@@ -74,7 +75,10 @@ public final class LimitedDataSources implements BeanPostProcessor, PriorityOrde
                 throw new LimiterSetupException(subject + ", which an earlier entry limits.", "Remove one of them.");
             }
             requireProxy(bean, subject);
-            limitOf(bean).begin(beans.getBean(LimiterCatalog.class).use(entry, setting, bean).view());
+            limitOf(bean)
+                    .begin(beans.getBean(LimiterCatalog.class)
+                            .use(entry, setting, bean)
+                            .view());
         }
     }
 
@@ -87,7 +91,9 @@ public final class LimitedDataSources implements BeanPostProcessor, PriorityOrde
             List<String> names = List.of(beans.getBeanNamesForType(DataSource.class));
             throw new LimiterSetupException(
                     subject + ", but no DataSource bean has that name.",
-                    names.isEmpty() ? "Declare one, or remove the entry." : "Name one of: " + String.join(", ", names) + ".");
+                    names.isEmpty()
+                            ? "Declare one, or remove the entry."
+                            : "Name one of: " + String.join(", ", names) + ".");
         }
         if (!proxied.contains(bean) && !TestSlice.isMarked(beans)) {
             throw new LimiterSetupException(

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.kafka;
 
+import java.lang.reflect.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.RuntimeHints;
@@ -9,7 +10,6 @@ import org.springframework.kafka.config.AbstractKafkaListenerContainerFactory;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.util.ReflectionUtils;
-import java.lang.reflect.Field;
 
 /**
  * Gives our handlers to the container factories and containers that have none, Boot's and the application's own alike.

@@ -53,7 +53,8 @@ public record ConcurrencyLimiterProperties(
 
     /** Whether some client sends the call context on to another service. */
     public boolean propagates() {
-        return grpc.clients().stream().anyMatch(GrpcClient::propagate);
+        return clients.stream().anyMatch(Client::propagate)
+                || grpc.clients().stream().anyMatch(GrpcClient::propagate);
     }
 
     /** Marks a setting that every entry of its list must have. */
@@ -209,7 +210,10 @@ public record ConcurrencyLimiterProperties(
      * @param limiter Name of the limiter. Required.
      * @param priority Priority of the connections. By default they inherit it.
      */
-    public record DataSourceLimit(@Required String bean, @Required String limiter, @Nullable Priority priority) implements LimitedEntry {}
+    public record DataSourceLimit(
+            @Required String bean,
+            @Required String limiter,
+            @Nullable Priority priority) implements LimitedEntry {}
 
     /**
      * Spring gRPC.
@@ -219,7 +223,9 @@ public record ConcurrencyLimiterProperties(
      * @param clients Limits on the calls that channels make. Each has a method and a limiter. The first that matches
      *     applies.
      */
-    public record Grpc(@DefaultValue List<GrpcServer> server, @DefaultValue List<GrpcClient> clients) {}
+    public record Grpc(
+            @DefaultValue List<GrpcServer> server,
+            @DefaultValue List<GrpcClient> clients) {}
 
     /**
      * A limit on the calls that a gRPC server takes.
@@ -273,7 +279,8 @@ public record ConcurrencyLimiterProperties(
         /** Leaves out the URL, which may hold a password. */
         @Override
         public String toString() {
-            return "Redis[lease=" + lease + ", timeout=" + timeout + ", keyPrefix=" + keyPrefix + ", allowEviction=" + allowEviction + "]";
+            return "Redis[lease=" + lease + ", timeout=" + timeout + ", keyPrefix=" + keyPrefix + ", allowEviction="
+                    + allowEviction + "]";
         }
     }
 }

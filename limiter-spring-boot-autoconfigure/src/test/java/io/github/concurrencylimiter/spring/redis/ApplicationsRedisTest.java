@@ -4,10 +4,6 @@ import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.binder.MeterBinder;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.github.concurrencylimiter.spring.autoconfigure.LimiterMetricsAutoConfiguration;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
@@ -16,10 +12,14 @@ import io.github.concurrencylimiter.fixtures.SelfSignedCertificate;
 import io.github.concurrencylimiter.redis.RedisPermits;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import io.github.concurrencylimiter.spring.autoconfigure.ConcurrencyLimiterAutoConfiguration;
+import io.github.concurrencylimiter.spring.autoconfigure.LimiterMetricsAutoConfiguration;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterRedisAutoConfiguration;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
@@ -209,7 +209,8 @@ class ApplicationsRedisTest {
 
     @Test
     void evictingRedisStopsTheStartUnlessThatIsAllowed() throws IOException {
-        try (RedisServer cache = new RedisServer(directory, "--maxmemory", "64mb", "--maxmemory-policy", "allkeys-lru").start()) {
+        try (RedisServer cache =
+                new RedisServer(directory, "--maxmemory", "64mb", "--maxmemory-policy", "allkeys-lru").start()) {
             ApplicationContextRunner application = runner.withPropertyValues(DATA + "url=" + cache.url());
 
             application.run(context -> assertThat(context)
@@ -218,7 +219,11 @@ class ApplicationsRedisTest {
                     .hasMessageContainingAll("'partner'", "allkeys-lru", "concurrency-limiter.redis.allow-eviction"));
             eventually(() -> assertThat(cache.cli("CLIENT LIST")).hasSize(1));
 
-            assertLeaseIn(cache, 0, "cmd=eval", application.withPropertyValues("concurrency-limiter.redis.allow-eviction=true"));
+            assertLeaseIn(
+                    cache,
+                    0,
+                    "cmd=eval",
+                    application.withPropertyValues("concurrency-limiter.redis.allow-eviction=true"));
         }
     }
 
@@ -233,7 +238,10 @@ class ApplicationsRedisTest {
                 .run(context -> {
                     MeterRegistry meters = new SimpleMeterRegistry();
                     context.getBean(MeterBinder.class).bindTo(meters);
-                    assertThat(context.getBean(LimiterRegistry.class).get("refused").tryAcquire()).isEmpty();
+                    assertThat(context.getBean(LimiterRegistry.class)
+                                    .get("refused")
+                                    .tryAcquire())
+                            .isEmpty();
                     partnerOf(context).run(() -> {});
 
                     assertThat(meters.get("concurrency.limiter.redis.reachable").gauges())

@@ -7,7 +7,6 @@ import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Priority;
-import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Objects;
@@ -77,7 +76,7 @@ public record ClientLimit(
         try {
             return limiter.acquire();
         } catch (CallRejectedException rejected) {
-            throw OutboundRejection.mark(rejected);
+            throw rejected.excuseCaller();
         }
     }
 }

@@ -4,7 +4,6 @@ import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import io.github.concurrencylimiter.spring.reactive.ReactorScopes;
 import java.util.function.Function;
@@ -116,6 +115,6 @@ public final class LimitedExchange {
     }
 
     static Throwable marked(Throwable refusal) {
-        return refusal instanceof CallRejectedException rejected ? OutboundRejection.mark(rejected) : refusal;
+        return refusal instanceof CallRejectedException rejected ? rejected.excuseCaller() : refusal;
     }
 }

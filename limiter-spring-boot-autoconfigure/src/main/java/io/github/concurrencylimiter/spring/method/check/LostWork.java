@@ -1,7 +1,5 @@
 package io.github.concurrencylimiter.spring.method.check;
 
-import java.util.concurrent.CompletionStage;
-import org.springframework.core.KotlinDetector;
 import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.spring.diagnostics.StartupMistakes;
 import io.github.concurrencylimiter.spring.diagnostics.TestSlice;
@@ -11,8 +9,10 @@ import io.github.concurrencylimiter.spring.method.declaration.Hierarchy;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletionStage;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;

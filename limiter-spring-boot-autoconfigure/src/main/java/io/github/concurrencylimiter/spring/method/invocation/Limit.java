@@ -3,7 +3,6 @@ package io.github.concurrencylimiter.spring.method.invocation;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection;
-import io.github.concurrencylimiter.spring.diagnostics.OutboundRejection;
 import io.github.concurrencylimiter.spring.method.declaration.Declaration;
 import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import org.aopalliance.intercept.MethodInvocation;
@@ -38,7 +37,7 @@ public record Limit(
     Object reject(MethodInvocation invocation, Rejection rejection) throws Throwable {
         if (fallback == null) {
             CallRejectedException rejected = new CallRejectedException(rejection);
-            throw perMethod ? OutboundRejection.mark(rejected) : rejected;
+            throw perMethod ? rejected.excuseCaller() : rejected;
         }
         if (CachedMethod.isAround(invocation)) {
             throw CachedMethod.toCrossTheCache(rejection, where);
