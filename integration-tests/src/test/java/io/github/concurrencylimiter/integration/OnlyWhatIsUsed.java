@@ -14,7 +14,7 @@ import org.springframework.core.env.Environment;
  */
 final class OnlyWhatIsUsed implements AutoConfigurationImportFilter, EnvironmentAware {
 
-    private final List<String> unused = new ArrayList<>(List.of("redis", "jdbc", "kafka", "grpc"));
+    private final List<String> unused = new ArrayList<>(List.of("redis", "jdbc", "kafka", "grpc", "cloud"));
 
     @Override
     public void setEnvironment(Environment environment) {
