@@ -55,7 +55,10 @@ final class TopKeys {
     private Set<Lane> rankListed(int n) {
         PriorityQueue<Ranked> best = new PriorityQueue<>(Comparator.comparingLong(Ranked::calls));
         for (Lane lane : listed) {
-            best.add(new Ranked(lane, callsIn(lane)));
+            long calls = callsIn(lane);
+            if (best.size() < n || (n > 0 && calls > best.element().calls())) {
+                best.add(new Ranked(lane, calls));
+            }
             if (best.size() > n) {
                 best.remove();
             }
