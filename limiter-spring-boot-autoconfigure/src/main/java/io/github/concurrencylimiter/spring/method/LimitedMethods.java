@@ -9,13 +9,9 @@ import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import io.github.concurrencylimiter.spring.method.invocation.Limit;
 import io.github.concurrencylimiter.spring.method.invocation.ReturnTypes;
 import io.github.concurrencylimiter.spring.method.invocation.WebResults;
-import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.registry.LimiterUse;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
@@ -24,7 +20,6 @@ import org.springframework.core.env.Environment;
 final class LimitedMethods {
 
     private final Map<Declaration, ResolvedMethod> resolved = new ConcurrentHashMap<>();
-    private final Set<LimitedMethod> index = ConcurrentHashMap.newKeySet();
     private final ConfigurableListableBeanFactory beans;
     private final Placeholders placeholders;
     private final ReturnTypes returnTypes;
@@ -52,40 +47,18 @@ final class LimitedMethods {
                     view, returnTypes.callFor(declaration, limit), returnTypes.aroundCache(declaration, limit));
             resolved.put(declaration, limited);
             LostWork.checkRejection(declaration, beans, mistakes());
-            boolean blocking = returnTypes.isBlocking(declaration);
-            if (blocking) {
+            if (returnTypes.isBlocking(declaration)) {
                 LateResults.check(declaration, mistakes());
             } else {
                 LateResults.checkSuspendingFlow(declaration, mistakes());
             }
-            index.add(new LimitedMethod(
-                    declaration.where(),
-                    declaration.beanClass(),
-                    use.limiter(),
-                    view.hasKey(),
-                    fallback != null,
-                    blocking));
         }
         return limited;
     }
 
-    List<LimitedMethod> index() {
-        return index.stream()
-                .sorted(Comparator.comparing(LimitedMethod::description))
-                .toList();
-    }
-
     /** For a bean known only by an abstract type, whose class may yet bring the fallback. */
     void checkLimiterAndOptions(Declaration declaration) {
-        LimiterUse use = useOf(declaration);
-        boolean hasKey = new MethodView(declaration, use, placeholders).hasKey();
-        index.add(new LimitedMethod(
-                declaration.where(),
-                declaration.beanClass(),
-                use.limiter(),
-                hasKey,
-                !declaration.fallback().isEmpty(),
-                returnTypes.isBlocking(declaration)));
+        var unused = new MethodView(declaration, useOf(declaration), placeholders);
     }
 
     LimiterUse use(String name, String usedBy) {

@@ -3,8 +3,6 @@ package io.github.concurrencylimiter.spring.method;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.diagnostics.OptionalClass;
 import io.github.concurrencylimiter.spring.method.check.ProxyChecks;
-import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex;
-import io.github.concurrencylimiter.spring.registry.LimitedMethodIndex.LimitedMethod;
 import io.github.concurrencylimiter.spring.settings.AdviceSettings;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.ArrayList;
@@ -20,7 +18,7 @@ import org.springframework.core.env.Environment;
  * Sets up the advisors and their checks before any bean is made. It reads its settings as the application starts, so
  * they still count in one that was processed ahead of time.
  */
-public final class LimiterAspect implements SmartInitializingSingleton, LimitedMethodIndex {
+public final class LimiterAspect implements SmartInitializingSingleton {
 
     /** Just outside transactions, which come last, and so inside security and retries. */
     private static final int DEFAULT_ORDER = Ordered.LOWEST_PRECEDENCE - 1;
@@ -30,7 +28,6 @@ public final class LimiterAspect implements SmartInitializingSingleton, LimitedM
     private final AnnotationAdvisor annotations;
     private final List<ExpressionAdvisor> expressions = new ArrayList<>();
     private final StartupChecks checks;
-    private boolean checked;
 
     /** Makes the aspect of one application context. */
     public LimiterAspect(ConfigurableListableBeanFactory beans, Environment environment) {
@@ -72,17 +69,9 @@ public final class LimiterAspect implements SmartInitializingSingleton, LimitedM
     }
 
     @Override
-    public List<LimitedMethod> all() {
-        afterSingletonsInstantiated();
-        return limited.index();
-    }
-
-    @Override
     public void afterSingletonsInstantiated() {
-        if (checked || !settings.enabled()) {
-            return;
+        if (settings.enabled()) {
+            checks.checkAll();
         }
-        checked = true;
-        checks.checkAll();
     }
 }

@@ -41,10 +41,6 @@ final class MethodView {
         key = keyOf(declaration, limiter, placeholders);
     }
 
-    boolean hasKey() {
-        return key != null;
-    }
-
     /** The view of every call, or null if it depends on a call's arguments. */
     @Nullable
     Limiter constant() {
@@ -108,9 +104,7 @@ final class MethodView {
             return null;
         }
         CheckedExpression key = ArgumentExpressions.key(declaration, placeholders.beans());
-        try {
-            limiter.forKey("any");
-        } catch (IllegalStateException noKeys) {
+        if (!limiter.settings().takesKeys()) {
             throw new LimiterSetupException(
                     declaration.where() + " has a key, but the limiter '" + limiter.name() + "' has no share per key.",
                     "Set concurrency-limiter.instances." + limiter.name()

@@ -89,8 +89,7 @@ final class SettingBinder implements BindHandler {
             if (value instanceof Integer && SettingText.isSeveralNumbers(text)) {
                 throw new NumberFormatException(text);
             }
-            requireInRange(name.toString(), value);
-            return text.isEmpty() ? null : value;
+            return text.isEmpty() || !isInRange(name.toString(), value) ? null : value;
         }
         return value;
     }
@@ -126,7 +125,7 @@ final class SettingBinder implements BindHandler {
     }
 
     /** No duration is negative. The other ranges of limiters and executors are known to their builders. */
-    private void requireInRange(String key, Object value) {
+    private boolean isInRange(String key, Object value) {
         int sign = value instanceof Duration time ? time.compareTo(Duration.ZERO) : 1;
         sign = value instanceof Integer number && key.endsWith(".outage-max-concurrent") ? number : sign;
         int least = key.startsWith(PREFIX + ".redis.") ? 1 : 0;
@@ -134,6 +133,7 @@ final class SettingBinder implements BindHandler {
             String range = least > 0 ? " must be above 0, but is " : " must be 0 or more, but is ";
             invalid(resolver.subject(key) + range + SettingText.format(value));
         }
+        return sign >= least;
     }
 
     private void invalid(String description) {
