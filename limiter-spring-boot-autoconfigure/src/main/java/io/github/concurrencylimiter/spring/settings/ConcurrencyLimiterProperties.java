@@ -164,18 +164,24 @@ public record ConcurrencyLimiterProperties(
      *
      * @param path Path pattern, relative to the context path. Required.
      * @param methods HTTP methods to limit. By default all.
-     * @param limiter Name of the limiter. Required.
+     * @param limiter Name of the limiter. Required, unless the route is exempt.
      * @param priority Priority of the requests. By default they inherit it.
      * @param key What tells one caller from another: header:NAME, path:VARIABLE, principal or client-address.
      * @param maxWait How long a request may wait, if that is less than the limiter's queue-timeout; 0 never waits.
+     * @param deadline How long after a request's arrival its calls may still wait, at any limiter.
+     * @param exempt Whether the route has no limiter.
+     * @param trustCaller Whether a request's Limiter-Priority, Limiter-Tenant and Limiter-Timeout headers are read.
      */
     public record Route(
             @Required String path,
             @DefaultValue List<String> methods,
-            @Required String limiter,
+            @Nullable String limiter,
             @Nullable Priority priority,
             @Nullable String key,
-            @Nullable Duration maxWait)
+            @Nullable Duration maxWait,
+            @Nullable Duration deadline,
+            @DefaultValue("false") boolean exempt,
+            @DefaultValue("false") boolean trustCaller)
             implements LimitedEntry {}
 
     /**

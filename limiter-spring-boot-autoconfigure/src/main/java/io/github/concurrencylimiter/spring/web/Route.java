@@ -1,17 +1,14 @@
 package io.github.concurrencylimiter.spring.web;
 
-import io.github.concurrencylimiter.ConcurrencyLimiter;
-import io.github.concurrencylimiter.Limiter;
-import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,16 +24,15 @@ import org.springframework.web.util.pattern.PatternParseException;
  * @param setting where it is configured, for messages
  * @param loosePattern the pattern, blind to letter case and with no trailing slash
  * @param methods empty for all
- * @param view the limiter with the route's priority, longest wait and origin
+ * @param use null if it is exempt. Its view has no priority, which comes with the request's context
  */
 record Route(
         String setting,
+        ConcurrencyLimiterProperties.Route settings,
         PathPattern pattern,
         PathPattern loosePattern,
         Set<String> methods,
-        ConcurrencyLimiter limiter,
-        Priority priority,
-        Limiter view,
+        @Nullable LimiterUse use,
         @Nullable RouteKey key) {
 
     private static final List<String> METHODS =
@@ -53,26 +49,41 @@ record Route(
         PathPatternParser caseBlind = new PathPatternParser();
         caseBlind.setCaseSensitive(false);
         PathPattern pattern = parse(setting, settings.path(), path);
-        Set<String> methods = methods(setting, settings.methods());
-        LimiterUse use = catalog.use(settings, setting, path).withMaxWait("max-wait", settings.maxWait());
+        if (Duration.ZERO.equals(settings.deadline())) {
+            throw new LimiterSetupException(
+                    setting + ".deadline is 0, so every request would be late at once.",
+                    "Give it a time, such as 2s. To let no request wait, set max-wait to 0.");
+        }
+        String key = settings.key();
         return new Route(
                 setting,
+                settings,
                 pattern,
                 caseBlind.parse("/" + StringUtils.trimTrailingCharacter(path.substring(1), '/')),
-                methods,
-                use.limiter(),
-                Objects.requireNonNullElse(settings.priority(), Priority.NORMAL),
-                use.view(),
-                key(setting + ".key", settings.key(), pattern, use));
+                methods(setting, settings.methods()),
+                use(setting, settings, path, catalog),
+                key == null ? null : RouteKey.parse(key, pattern, setting + ".key"));
     }
 
-    private static @Nullable RouteKey key(String setting, @Nullable String text, PathPattern pattern, LimiterUse use) {
-        if (text == null) {
-            return null;
+    private static @Nullable LimiterUse use(
+            String setting, ConcurrencyLimiterProperties.Route settings, String path, LimiterCatalog catalog) {
+        if (!settings.exempt() && settings.limiter() == null) {
+            throw new LimiterSetupException(
+                    setting + " (" + path + ") has no limiter.",
+                    "Name its limiter, or set exempt to true. A list comes whole from one source, so a profile or"
+                            + " variable that changes an entry must repeat the rest.");
         }
-        RouteKey key = RouteKey.parse(text, pattern, setting);
-        use.requireKeys("key");
-        return key;
+        if (!settings.exempt()) {
+            LimiterUse checked = catalog.use(settings, setting, path);
+            return new LimiterUse(checked.limiter(), checked.limiter().withOrigin(path), checked.optionNames())
+                    .withMaxWait("max-wait", settings.maxWait());
+        }
+        if (settings.limiter() != null || settings.maxWait() != null) {
+            throw new LimiterSetupException(
+                    setting + " (" + path + ") is exempt, so it can have no limiter and no max-wait.",
+                    "Remove those, or remove exempt.");
+        }
+        return null;
     }
 
     private static PathPattern parse(String setting, String typed, String path) {

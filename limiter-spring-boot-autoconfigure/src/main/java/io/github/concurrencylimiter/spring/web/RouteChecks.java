@@ -1,6 +1,8 @@
 package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
+import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import io.github.concurrencylimiter.spring.settings.PathPatterns;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -8,7 +10,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.web.util.pattern.PathPatternParser;
 
-/** Stops the start for a route that would limit nothing. */
+/** Stops the start for a route that would not do what it says. */
 final class RouteChecks {
 
     private RouteChecks() {}
@@ -26,6 +28,18 @@ final class RouteChecks {
                             + prefix + path + ".",
                     "Remove " + prefix + " from the route's path. If the requests do have it twice, write "
                             + path.replaceFirst("^/([^/]+)", "/{prefix:$1}") + ".");
+        }
+    }
+
+    /** The key becomes the request's tenant, so any limiter may use it, here or in another service. */
+    static void refuseUnusedKey(Route route, LimiterCatalog catalog, ConcurrencyLimiterProperties properties) {
+        if (route.key() != null
+                && catalog.all().stream()
+                        .noneMatch(limiter -> limiter.settings().takesKeys())
+                && !properties.propagates()) {
+            throw new LimiterSetupException(
+                    route.setting() + ".key is set, but no limiter makes use of keys, and no client propagates them.",
+                    "Give a limiter max-concurrent-per-key or queue-order round-robin, or remove the key.");
         }
     }
 

@@ -1,15 +1,9 @@
 package io.github.concurrencylimiter.spring.web;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.settings.LimiterNames;
 import io.github.concurrencylimiter.spring.settings.SettingText;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.pattern.PathPattern;
 
 /**
@@ -27,7 +21,6 @@ record RouteKey(Source source, String name) {
         CLIENT_ADDRESS
     }
 
-    private static final int LONGEST_KEY = 128;
     private static final Pattern HEADER_NAME = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
 
     /** Parses the value of this setting, or says what is wrong with it. */
@@ -63,22 +56,5 @@ record RouteKey(Source source, String name) {
                     "Name a variable of the path, as with path: \"/tenants/{tenant}/**\" and key: \"path:tenant\".");
         }
         return name;
-    }
-
-    /**
-     * The key for a value that a client may have chosen. Requests without one share the empty key. A long value is
-     * replaced by its digest, which bounds the memory per key.
-     */
-    static String of(@Nullable String value) {
-        String key = value == null ? "" : value.strip();
-        return key.length() <= LONGEST_KEY ? key : digest(key);
-    }
-
-    private static String digest(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException("Every JVM has SHA-256", impossible);
-        }
     }
 }

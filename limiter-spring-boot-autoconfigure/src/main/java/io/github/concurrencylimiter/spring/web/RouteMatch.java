@@ -1,7 +1,9 @@
 package io.github.concurrencylimiter.spring.web;
 
-import io.github.concurrencylimiter.Limiter;
-import java.util.List;
+import io.github.concurrencylimiter.CallContext;
+import io.github.concurrencylimiter.CallContextHeaders;
+import io.github.concurrencylimiter.Priority;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
@@ -10,41 +12,35 @@ import org.springframework.web.util.pattern.PathPattern;
 /** A route that applies to a request, with the pattern and the reading of the path by which it does. */
 public record RouteMatch(Route route, PathPattern pattern, PathContainer path) {
 
-    /** What a key can be made of, on any server. Each gives null if the request lacks it. */
-    public interface Request {
-
-        @Nullable
-        String header(String name);
-
-        @Nullable
-        String principal();
-
-        @Nullable
-        String clientAddress();
-    }
-
     public boolean needsPrincipal() {
         RouteKey key = route.key();
         return key != null && key.source() == RouteKey.Source.PRINCIPAL;
     }
 
-    /** Each route's limiter, with its options and this request's key. */
-    public static List<Limiter> limitersOf(List<RouteMatch> matches, Request request) {
-        return matches.stream().map(match -> match.limiterFor(request)).toList();
+    /** The route's priority, key and deadline. What it leaves out is inherited. */
+    CallContext contextFor(Admission.Request request, CallContext inherited) {
+        Priority priority = route.settings().priority();
+        Duration deadline = route.settings().deadline();
+        String key = keyOf(request);
+        CallContext context = priority == null ? inherited : inherited.withPriority(priority);
+        context = key == null ? context : context.withTenant(key);
+        return deadline == null ? context : context.withTimeout(deadline);
     }
 
-    private Limiter limiterFor(Request request) {
+    /** Null if the route has no key. Requests that lack its value share one. */
+    @Nullable
+    String keyOf(Admission.Request request) {
         RouteKey key = route.key();
         if (key == null) {
-            return route.view();
+            return null;
         }
-        String value = switch (key.source()) {
-            case HEADER -> request.header(key.name());
-            case PATH -> variable(key.name());
-            case PRINCIPAL -> request.principal();
-            case CLIENT_ADDRESS -> request.clientAddress();
-        };
-        return route.view().forKey(RouteKey.of(value));
+        return CallContextHeaders.boundedTenant(
+                switch (key.source()) {
+                    case HEADER -> request.header(key.name());
+                    case PATH -> variable(key.name());
+                    case PRINCIPAL -> request.principal();
+                    case CLIENT_ADDRESS -> request.clientAddress();
+                });
     }
 
     private @Nullable String variable(String name) {

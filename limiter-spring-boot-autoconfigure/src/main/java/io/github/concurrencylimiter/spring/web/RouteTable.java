@@ -1,12 +1,15 @@
 package io.github.concurrencylimiter.spring.web;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
+import io.github.concurrencylimiter.spring.registry.LimiterUse;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Function;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.ApplicationContext;
@@ -16,17 +19,17 @@ import org.springframework.web.util.pattern.PathPattern;
 /** Says which limiters a request must pass. It is filled once every bean exists, before the server takes requests. */
 public final class RouteTable implements SmartInitializingSingleton {
 
-    private static final Comparator<RouteMatch> BY_LIMITER_STRICTEST_FIRST = Comparator.comparing(
+    private static final Comparator<RouteMatch> STRICTEST_FIRST = Comparator.comparing(
             RouteMatch::route,
-            Comparator.comparing((Route route) -> route.limiter().name())
-                    .thenComparing(Route::priority)
+            Comparator.comparing((Route route) ->
+                            Objects.requireNonNullElse(route.settings().priority(), Priority.NORMAL))
                     .thenComparing(route -> route.key() == null));
 
     private final ApplicationContext context;
     private final String prefixSetting;
     private final String dispatcherPath;
 
-    private volatile List<PathPattern> exempt = List.of();
+    private volatile List<PathPattern> actuators = List.of();
     private volatile List<Route> routes = List.of();
 
     /**
@@ -45,30 +48,34 @@ public final class RouteTable implements SmartInitializingSingleton {
         if (!properties.enabled() || properties.web().routes().isEmpty()) {
             return;
         }
+        LimiterCatalog catalog = context.getBean(LimiterCatalog.class);
         List<Route> checked = new ArrayList<>();
         for (ConcurrencyLimiterProperties.Route settings : properties.web().routes()) {
-            Route route = Route.of(checked.size(), settings, context.getBean(LimiterCatalog.class));
+            Route route = Route.of(checked.size(), settings, catalog);
             RouteChecks.refuseHidden(checked, route);
             RouteChecks.refuseRepeatedPrefix(route, prefixSetting, context.getEnvironment());
+            RouteChecks.refuseUnusedKey(route, catalog, properties);
             checked.add(route);
         }
-        context.getBeanProvider(ActuatorPaths.class).ifAvailable(actuator -> exempt = actuator.under(dispatcherPath));
+        context.getBeanProvider(ActuatorPaths.class)
+                .ifAvailable(actuator -> actuators = actuator.under(dispatcherPath));
         routes = List.copyOf(checked);
     }
 
     public List<ConcurrencyLimiter> limiters() {
-        return routes.stream().map(Route::limiter).distinct().toList();
+        return routes.stream()
+                .map(Route::use)
+                .filter(Objects::nonNull)
+                .map(LimiterUse::limiter)
+                .distinct()
+                .toList();
     }
 
     public boolean isEmpty() {
         return routes.isEmpty();
     }
 
-    /**
-     * The first route that matches, if any. Where the readings of an odd path lead to different routes, there is no
-     * telling which is true. So each of their limiters applies once, on the stricter terms, and in order of name, lest
-     * two requests wait for each other.
-     */
+    /** The first route that matches each reading of the path, once. The strictest comes first. */
     public List<RouteMatch> matchesFor(String method, PathContainer path) {
         String name = method.toUpperCase(Locale.ROOT);
         PathReadings readings = PathReadings.of(path);
@@ -78,15 +85,7 @@ public final class RouteTable implements SmartInitializingSingleton {
         if (!readings.resolved().equals(readings.collapsed())) {
             addFirstMatch(matches, name, readings.resolved(), Route::loosePattern);
         }
-        matches.sort(BY_LIMITER_STRICTEST_FIRST);
-        for (int i = matches.size() - 1; i > 0; i--) {
-            if (matches.get(i)
-                    .route()
-                    .limiter()
-                    .equals(matches.get(i - 1).route().limiter())) {
-                matches.remove(i);
-            }
-        }
+        matches.sort(STRICTEST_FIRST);
         return matches;
     }
 
@@ -95,7 +94,7 @@ public final class RouteTable implements SmartInitializingSingleton {
         for (Route route : routes) {
             PathPattern pattern = patternOf.apply(route);
             if (route.takes(method) && pattern.matches(path)) {
-                if (!isExempt(path)) {
+                if (!isActuators(path) && matches.stream().noneMatch(match -> route.equals(match.route()))) {
                     matches.add(new RouteMatch(route, pattern, path));
                 }
                 return;
@@ -103,8 +102,8 @@ public final class RouteTable implements SmartInitializingSingleton {
         }
     }
 
-    private boolean isExempt(PathContainer path) {
-        for (PathPattern pattern : exempt) {
+    private boolean isActuators(PathContainer path) {
+        for (PathPattern pattern : actuators) {
             if (pattern.matches(path)) {
                 return true;
             }

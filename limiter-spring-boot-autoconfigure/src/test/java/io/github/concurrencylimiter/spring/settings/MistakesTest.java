@@ -84,7 +84,6 @@ class MistakesTest {
             web: {routes: [{max-wait: -1s}]}        | web.routes[0].max-wait must be 0 or more | Correct the value
             clients: [{limiter: a}]                 | clients[0] has no url | Set concurrency-limiter.clients[0].url
             pointcuts: [{limiter: a}]               | pointcuts[0] has no expression | Set concurrency-limiter.pointcuts[0].expression
-            web: {routes: [{path: /a}]}             | web.routes[0] has no limiter | Set concurrency-limiter.web.routes[0].limiter
             web: {routes: [{path: /a, limiter: a, methods: [GET, '']}]} | web.routes[0].methods[1] is blank, or comes after a gap | with no gap
             """)
     void mistakeInAFileSaysWhereWhatAndHowToMend(String yaml, String description, String action) {

@@ -126,7 +126,8 @@ class SpellingTest {
                 .isEqualTo(Map.of("mail", new Executor(3, 0, SaturationPolicy.CALLER_RUNS, null, null, null)));
         assertThat(read.web().retryAfter()).hasSeconds(5);
         assertThat(read.web().routes())
-                .containsExactly(new Route("/orders/**", List.of("GET", "POST"), "orders", null, null, null));
+                .containsExactly(new Route(
+                        "/orders/**", List.of("GET", "POST"), "orders", null, null, null, null, false, false));
     }
 
     @ParameterizedTest

@@ -201,7 +201,7 @@ class ValidSetUpsTest {
         assertThat(read(base, under("web: { routes: [{ path: /c, limiter: c }] }"))
                         .web()
                         .routes())
-                .containsExactly(new Route("/c", List.of(), "c", null, null, null));
+                .containsExactly(new Route("/c", List.of(), "c", null, null, null, null, false, false));
         assertThat(read(base, under("web: { routes: [] }")).web().routes()).isEmpty();
     }
 

@@ -36,6 +36,10 @@ final class Client implements AutoCloseable {
         socket.getOutputStream().write(request.getBytes(US_ASCII));
     }
 
+    void send(String body) throws IOException {
+        socket.getOutputStream().write(body.getBytes(UTF_8));
+    }
+
     /** Reads until the server closes the connection. A chunked body keeps its framing. */
     Answer answer() throws IOException {
         String[] parts = new String(in.readAllBytes(), UTF_8).split("\r\n\r\n", 2);

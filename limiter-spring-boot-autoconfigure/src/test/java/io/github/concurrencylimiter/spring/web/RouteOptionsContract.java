@@ -12,7 +12,6 @@ import io.github.concurrencylimiter.spring.client.LimiterExchangeFilter;
 import io.github.concurrencylimiter.spring.client.LimiterRequestInterceptor;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -73,12 +72,7 @@ abstract class RouteOptionsContract {
 
     @BeforeAll
     void startServer() {
-        List<String> settings = new ArrayList<>(List.of("server.forward-headers-strategy=framework"));
-        LIMITERS.lines().forEach(line -> settings.add("concurrency-limiter.instances." + line));
-        IntStream.range(0, ROUTES.size())
-                .forEach(i -> Arrays.stream(ROUTES.get(i).split(" "))
-                        .forEach(option -> settings.add("concurrency-limiter.web.routes[" + i + "]." + option)));
-        server = start(settings.toArray(String[]::new));
+        server = start(Server.settings(LIMITERS, ROUTES, "server.forward-headers-strategy=framework"));
         shop = server.bean(Shop.class);
     }
 

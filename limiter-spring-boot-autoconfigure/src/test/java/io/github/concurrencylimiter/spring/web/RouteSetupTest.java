@@ -10,6 +10,7 @@ import io.github.concurrencylimiter.spring.autoconfigure.LimiterWebAutoConfigura
 import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import jakarta.servlet.Filter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -80,7 +81,7 @@ class RouteSetupTest {
 
     private static List<String> limiters(ApplicationContext context, String method, String path) {
         return context.getBean(RouteTable.class).matchesFor(method, PathContainer.parsePath(path)).stream()
-                .map(match -> match.route().limiter().name())
+                .map(match -> match.route().use().limiter().name())
                 .toList();
     }
 
@@ -111,9 +112,12 @@ class RouteSetupTest {
             key=principal:name | which is not a key.
             key=cookie:session | Write header:NAME, path:VARIABLE, principal or client-address
             key=path:ten | but the route's path /a/{tenant} has no such variable.
-            key=principal | routes[0].key is set, but the limiter 'search' makes no use of keys.
+            key=principal | routes[0].key is set, but no limiter makes use of keys
             max-wait=1s | routes[0].max-wait is set, but the limiter 'search' has no queue
             max-wait=-1s | routes[0].max-wait
+            deadline=0 | routes[0].deadline
+            deadline=-1s | routes[0].deadline
+            exempt=true | routes[0] (/a/{tenant}) is exempt, so it can have no limiter
             priority=urgent | one of low, normal, high
             """)
     void badOptionStopsTheStart(String option, String message) {
@@ -121,6 +125,29 @@ class RouteSetupTest {
                 servlet.withPropertyValues(routes("/a/{tenant}"))
                         .withPropertyValues("concurrency-limiter.web.routes[0]." + option),
                 message);
+    }
+
+    @Test
+    void routeWithNoLimiterMustSayThatItIsExempt() {
+        assertMistake(
+                servlet.withPropertyValues("concurrency-limiter.web.routes[0].path=/a"),
+                "routes[0] (/a) has no limiter",
+                "exempt");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "instances.db.max-concurrent=5 instances.db.max-concurrent-per-key=1",
+                "clients[0].url=http://stock/** clients[0].propagate=true"
+            })
+    void keyMayBeForAnotherLimiterOrService(String use) {
+        servlet.withPropertyValues(routes("/a"))
+                .withPropertyValues("concurrency-limiter.web.routes[0].key=principal")
+                .withPropertyValues(Arrays.stream(use.split(" "))
+                        .map(setting -> "concurrency-limiter." + setting)
+                        .toArray(String[]::new))
+                .run(context -> assertThat(context).hasNotFailed());
     }
 
     @Test

@@ -10,6 +10,8 @@ import io.github.concurrencylimiter.spring.LimiterRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -43,6 +45,18 @@ final class Server implements AutoCloseable {
 
     static Server netty(Class<?> extras, String... settings) {
         return new Server(WebApplicationType.REACTIVE, extras, settings);
+    }
+
+    /** The settings for limiters that are given one setting a line, and for routes with blanks between theirs. */
+    static String[] settings(String limiters, List<String> routes, String... more) {
+        List<String> settings = new ArrayList<>(List.of(more));
+        limiters.lines().forEach(line -> settings.add("concurrency-limiter.instances." + line));
+        for (int i = 0; i < routes.size(); i++) {
+            for (String option : routes.get(i).split(" ", -1)) {
+                settings.add("concurrency-limiter.web.routes[" + i + "]." + option);
+            }
+        }
+        return settings.toArray(String[]::new);
     }
 
     <T> T bean(Class<T> type) {

@@ -1,7 +1,11 @@
 package io.github.concurrencylimiter.spring.web.reactive;
 
+import io.github.concurrencylimiter.CallContext;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
+import io.github.concurrencylimiter.spring.reactive.ReactorScopes;
+import io.github.concurrencylimiter.spring.web.Admission;
 import io.github.concurrencylimiter.spring.web.RouteMatch;
 import io.github.concurrencylimiter.spring.web.RouteTable;
 import java.net.InetSocketAddress;
@@ -43,14 +47,26 @@ final class ReactiveRouteFilter implements WebFilter {
         ServerHttpRequest request = exchange.getRequest();
         List<RouteMatch> matches =
                 routes.matchesFor(request.getMethod().name(), request.getPath().pathWithinApplication());
-        if (matches.stream().noneMatch(RouteMatch::needsPrincipal)) {
-            return pass(RouteMatch.limitersOf(matches, new KeySource(request, null)), exchange, chain);
+        if (matches.isEmpty()) {
+            return chain.filter(exchange);
         }
-        return exchange.getPrincipal()
+        Mono<Principal> principal =
+                matches.stream().anyMatch(RouteMatch::needsPrincipal) ? exchange.getPrincipal() : Mono.empty();
+        return Mono.deferContextual(subscriber -> principal
                 .mapNotNull(Principal::getName)
                 .singleOptional()
-                .map(user -> new KeySource(request, user.orElse(null)))
-                .flatMap(source -> pass(RouteMatch.limitersOf(matches, source), exchange, chain));
+                .flatMap(user -> {
+                    // Nothing is taken from the thread, which may be at work for another request.
+                    Admission admission = Admission.of(
+                            matches,
+                            new ContextSource(request, user.orElse(null)),
+                            Objects.requireNonNull(subscriber.getOrDefault(CallContext.class, CallContext.empty())));
+                    CallScope outer =
+                            Objects.requireNonNull(subscriber.getOrDefault(CallScope.class, CallScope.empty()));
+                    return admission.refusal() != null
+                            ? refusals.handle(exchange, admission.refusal())
+                            : pass(admission.limiters(), outer.with(admission.context()), exchange, chain);
+                }));
     }
 
     /** Actuator's own server runs in a child context, which inherits the application's filters. */
@@ -61,25 +77,25 @@ final class ReactiveRouteFilter implements WebFilter {
                 && Objects.equals(serving.getId(), application.getId() + ":management");
     }
 
-    private Mono<Void> pass(List<Limiter> limiters, ServerWebExchange exchange, WebFilterChain chain) {
+    private Mono<Void> pass(List<Limiter> limiters, CallScope scope, ServerWebExchange exchange, WebFilterChain chain) {
         if (limiters.isEmpty()) {
-            return chain.filter(exchange);
-        }
-        Mono<Void> rest = Mono.defer(() -> pass(limiters.subList(1, limiters.size()), exchange, chain));
-        return Mono.deferContextual(subscriber -> {
-            ReactivePermit permit = new ReactivePermit(limiters.get(0), subscriber);
-            return permit.aroundOne(Runnable::run, () -> answer(permit, exchange, rest));
-        });
-    }
-
-    private Mono<Void> answer(ReactivePermit permit, ServerWebExchange exchange, Mono<Void> rest) {
-        Throwable refusal = permit.refusal();
-        if (refusal != null) {
-            return refusals.handle(exchange, refusal);
+            ServerWebExchange scoped = exchange.mutate()
+                    .request(new ScopedRequest(exchange.getRequest(), scope))
+                    .build();
+            return ReactorScopes.one(scope, () -> chain.filter(scoped));
         }
         ServerHttpResponse response = exchange.getResponse();
-        return rest.doOnSuccess(done -> permit.setServed(!isError(response)))
-                .doOnCancel(() -> permit.setServed(response.isCommitted() && !isError(response)));
+        return Mono.deferContextual(subscriber -> {
+            ReactivePermit permit = new ReactivePermit(limiters.get(0), subscriber, scope);
+            return permit.aroundOne(Runnable::run, () -> {
+                Throwable refusal = permit.refusal();
+                return refusal != null
+                        ? refusals.handle(exchange, refusal)
+                        : pass(limiters.subList(1, limiters.size()), permit.scope(), exchange, chain)
+                                .doOnSuccess(done -> permit.setServed(!isError(response)))
+                                .doOnCancel(() -> permit.setServed(response.isCommitted() && !isError(response)));
+            });
+        });
     }
 
     private static boolean isError(ServerHttpResponse response) {
@@ -87,8 +103,8 @@ final class ReactiveRouteFilter implements WebFilter {
         return status != null && status.isError();
     }
 
-    private record KeySource(
-            ServerHttpRequest request, @Nullable String principal) implements RouteMatch.Request {
+    private record ContextSource(
+            ServerHttpRequest request, @Nullable String principal) implements Admission.Request {
 
         @Override
         public @Nullable String header(String name) {

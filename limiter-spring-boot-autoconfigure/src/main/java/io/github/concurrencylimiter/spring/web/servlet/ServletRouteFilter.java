@@ -1,10 +1,12 @@
 package io.github.concurrencylimiter.spring.web.servlet;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.spring.settings.PathPatterns;
+import io.github.concurrencylimiter.spring.web.Admission;
 import io.github.concurrencylimiter.spring.web.RouteMatch;
 import io.github.concurrencylimiter.spring.web.RouteTable;
 import jakarta.servlet.DispatcherType;
@@ -56,12 +58,14 @@ final class ServletRouteFilter implements Filter {
             chain.doFilter(request, response);
             return;
         }
-        List<Limiter> limiters = RouteMatch.limitersOf(matches, new ContextSource(request));
-        request.setAttribute(COUNTED, true);
+        Admission admission = Admission.of(matches, new ContextSource(request), CallContext.current());
+        if (!admission.limiters().isEmpty()) {
+            request.setAttribute(COUNTED, true);
+        }
         RequestPermits.during(request, response, permits -> {
             CallScope scope;
             try {
-                scope = admit(limiters, permits);
+                scope = admit(admission, permits);
             } catch (CallRejectedException rejected) {
                 if (!refusals.tryRefuse(request, response, rejected)) {
                     throw rejected;
@@ -75,9 +79,12 @@ final class ServletRouteFilter implements Filter {
         });
     }
 
-    private static CallScope admit(List<Limiter> limiters, RequestPermits permits) {
-        CallScope scope = CallScope.current();
-        for (Limiter limiter : limiters) {
+    private static CallScope admit(Admission admission, RequestPermits permits) {
+        if (admission.refusal() != null) {
+            throw admission.refusal();
+        }
+        CallScope scope = CallScope.current().with(admission.context());
+        for (Limiter limiter : admission.limiters()) {
             Permit permit = limiter.within(scope).acquire();
             permits.whenOver(served -> {
                 if (served) {
@@ -115,7 +122,7 @@ final class ServletRouteFilter implements Filter {
                 UrlPathHelper.defaultInstance.removeSemicolonContent(uri.substring(start + context.length())));
     }
 
-    private record ContextSource(HttpServletRequest request) implements RouteMatch.Request {
+    private record ContextSource(HttpServletRequest request) implements Admission.Request {
 
         @Override
         public @Nullable String header(String name) {
