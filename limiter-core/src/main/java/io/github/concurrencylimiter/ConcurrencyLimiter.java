@@ -52,6 +52,18 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
     }
 
     /**
+     * Changes the limit on every JVM that shares it, and on those that start later. This waits for the permit store.
+     *
+     * <p>The change replaces this JVM's {@link LimiterStats#maxConcurrent}, and shows as {@link LimiterStats#limit}. A JVM
+     * with another {@code maxConcurrent} passes it over. A change to {@code maxConcurrent} itself removes it.
+     *
+     * @throws IllegalArgumentException if {@link #setMaxConcurrent} would refuse the number
+     * @throws IllegalStateException if the limiter has no permit store, or the change could not be stored. Nothing has
+     *     changed then.
+     */
+    void setClusterMaxConcurrent(int maxConcurrent);
+
+    /**
      * Changes the longest wait, for calls that start to wait from now on.
      *
      * @throws IllegalArgumentException if it is negative
@@ -64,7 +76,7 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
      * Switches {@linkplain Builder#observeOnly observe-only} on, which admits all who wait, or off, which is like
      * shrinking the limit.
      *
-     * @throws IllegalArgumentException if it is true, and the limit is adaptive or in a permit store
+     * @throws IllegalArgumentException if it is true, and the limit is adaptive
      */
     default void setObserveOnly(boolean observeOnly) {
         update(settings -> settings.withObserveOnly(observeOnly));
@@ -110,13 +122,14 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
          * Keeps the last free permits for {@code HIGH} calls, or those before them for {@code NORMAL} and {@code HIGH}
          * calls. They are idle while no such call comes. The reserves together must be below {@link #maxConcurrent}
          * unless that is 0, and below {@link #minConcurrent} if the limit is adaptive.
-         * Not with a permit store or {@link QueueOrder#UNFAIR}.
+         * Not with {@link QueueOrder#UNFAIR}.
          */
         Builder reserve(Priority priority, int permits);
 
         /**
          * Whether every call is admitted at once, and those beyond the limits are only {@linkplain
-         * LimiterStats#wouldReject counted}. The default is false. Not with {@link #adaptive} or a permit store.
+         * LimiterStats#wouldReject counted}. The default is false. Not with {@link #adaptive}. With a permit store, a
+         * call still awaits the store's answer.
          */
         Builder observeOnly(boolean observeOnly);
 
@@ -146,7 +159,7 @@ public interface ConcurrencyLimiter extends Limiter, LimiterControl {
 
         /**
          * Makes the limit, and the share per key, hold across every JVM that uses the same store. Queues, stats and
-         * setters stay per JVM. A store serves one limiter, which cannot be {@link #adaptive}.
+         * setters stay per JVM, but for {@link ConcurrencyLimiter#setClusterMaxConcurrent}. A store serves one limiter, which cannot be {@link #adaptive}.
          */
         Builder permitStore(PermitStore store);
 

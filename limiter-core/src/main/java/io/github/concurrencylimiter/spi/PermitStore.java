@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * The permits of one limiter, kept where several JVMs can share them.
  *
  * <p>The limiter keeps its own queue, order and counts. It asks the store only for a call that it would admit itself,
- * and never while it holds a lock. Up to 250 of the calls that wait ask at once. A grant goes to whichever call with the
+ * and never claims while it holds a lock. Up to 250 of the calls that wait ask at once. A grant goes to whichever call with the
  * request's key is next by then. After a refusal the limiter asks again when its {@link Listener} is told of room, or
  * when {@link #pollLater} says that it is time.
  *
@@ -20,7 +20,7 @@ public interface PermitStore {
     void connect(Listener limiter);
 
     /**
-     * Asks for a permit. The stage must complete within a bounded time, and one that fails counts as {@link
+     * Asks for one call's permits, all or none. The stage must complete within a bounded time, and one that fails counts as {@link
      * Claim#unavailable()}.
      *
      * <p>Once a request that may wait is refused as {@code KEY_FULL}, the limiter asks no more under that key. The store
@@ -40,6 +40,19 @@ public interface PermitStore {
      * @param key the key under which no call waits any longer, or null if no call that waits could use a permit
      */
     void nobodyWaits(@Nullable String key);
+
+    /**
+     * Stores a limit for every JVM that is configured with the same number, in place of any earlier change. A change to
+     * the configured number removes it. The stage must complete within a bounded time: after {@link
+     * Listener#onLimitChanged}, or with a failure if nothing has changed.
+     */
+    CompletionStage<?> changeLimit(int configured, int limit);
+
+    /**
+     * Gives the limit that was stored in place of this JVM's configured one, as last heard, or else the configured one.
+     * It is asked for every call, under the limiter's lock, so it must only read a field.
+     */
+    int limitInForce(int configured);
 
     /**
      * Gives the form in which the store tells this key from others. The limiter compares keys in that form too.
@@ -71,6 +84,9 @@ public interface PermitStore {
          */
         void onCounted(int running);
 
+        /** {@link PermitStore#limitInForce} may give another answer now. */
+        void onLimitChanged();
+
         /** The store will grant nothing more, so every call that waits is rejected as {@code UNAVAILABLE}. */
         void onClosed();
     }
@@ -78,8 +94,14 @@ public interface PermitStore {
     /** What one call needs. Not for implementing: methods may be added. */
     interface Request {
 
-        /** The most permits that all JVMs together may hold. */
+        /** How many permits the call takes, of the limit and of its key's share: from 1 to 1,000. */
+        int permits();
+
+        /** The most permits that all JVMs together may hold with this call's. Reserves have been taken off. */
         int limit();
+
+        /** The reserves that were taken off. A fair store must not hold those back for this call while it waits. */
+        int withheld();
 
         /** The call's key as {@link PermitStore#keyOf} gave it, or null if it has none. */
         @Nullable

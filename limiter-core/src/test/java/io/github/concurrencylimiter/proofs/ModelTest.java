@@ -83,7 +83,7 @@ class ModelTest {
     Arbitrary<Setup> setups() {
         return Arbitraries.of(false, false, true)
                 .flatMap(inStore -> Combinators.combine(
-                                rules(inStore ? 0 : 2),
+                                rules(2),
                                 integers().between(0, 5),
                                 integers().between(0, 6))
                         .as((rules, limit, queueSize) -> new Setup(rules, limit, queueSize, inStore)));
@@ -222,7 +222,7 @@ class ModelTest {
         void take(Step step) {
             moveTo(model.now + 1);
             int number = step.number();
-            Options options = honoured(step.options());
+            Options options = step.options();
             switch (step.action()) {
                 case CALL_ASYNC -> callAsync(null, options);
                 case ACQUIRE_ASYNC -> acquireAsync(null, options);
@@ -247,7 +247,7 @@ class ModelTest {
                         model.ownShares.put(options.key(), number % 5);
                     }
                 }
-                case SET_OBSERVE_ONLY -> setObserveOnly(number % 4 == 1 && !setup.inStore());
+                case SET_OBSERVE_ONLY -> setObserveOnly(number % 4 == 1);
                 case SET_TRACKING -> {
                     model.setTracking(number > 3);
                     limiter.setTrackHolders(number > 3);
@@ -270,10 +270,6 @@ class ModelTest {
             Leaks.assertRoomFor(aboveReserves(4), limiter.withPriority(HIGH));
             assertThat(limiter.holders()).isEmpty();
             assertThat(permits.unreleased()).isZero();
-        }
-
-        private Options honoured(Options options) {
-            return setup.inStore() ? new Options(options.key(), options.priority(), 1, options.maxWait()) : options;
         }
 
         private int aboveReserves(int permits) {
@@ -409,7 +405,10 @@ class ModelTest {
             LimiterStats stats = limiter.stats();
             assertEquals(model.running(), stats.running(), "running");
             assertEquals(model.peak, stats.peakRunning(), "peak");
-            assertEquals(model.wouldReject, stats.wouldReject(), "would reject");
+            // A store's refusal is set against the queue's places, where the model sets permits against them.
+            if (!setup.inStore()) {
+                assertEquals(model.wouldReject, stats.wouldReject(), "would reject");
+            }
             // Rejected calls are also counted under their priority.
             Map<Enum<?>, Long> counts = new HashMap<>();
             for (Call call : model.calls) {

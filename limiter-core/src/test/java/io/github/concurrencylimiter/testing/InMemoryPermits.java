@@ -49,18 +49,18 @@ public final class InMemoryPermits {
 
     private synchronized Claim claim(Request request) {
         String key = request.key();
-        int permits = request.keyOnly() ? 0 : 1;
-        if (key != null && Collections.frequency(keys, key) >= request.limitPerKey()) {
+        int permits = request.keyOnly() ? 0 : request.permits();
+        if (key != null && Collections.frequency(keys, key) + request.permits() > request.limitPerKey()) {
             return Claim.keyFull();
         }
-        if (permits > 0 && taken >= request.limit()) {
+        if (permits > 0 && taken + permits > request.limit()) {
             return Claim.full();
         }
         taken += permits;
-        keys.add(key);
+        keys.addAll(Collections.nCopies(request.permits(), key));
         unreleased.incrementAndGet();
         return Claim.granted(() -> {
-            release(permits, key);
+            release(permits, key, request.permits());
             for (PermitStore.Listener limiter : limiters) {
                 if (key != null) {
                     limiter.onShareFreed(key);
@@ -70,9 +70,9 @@ public final class InMemoryPermits {
         });
     }
 
-    private synchronized void release(int permits, String key) {
+    private synchronized void release(int permits, String key, int ofShare) {
         taken -= permits;
-        keys.remove(key);
+        Collections.nCopies(ofShare, key).forEach(keys::remove);
         unreleased.decrementAndGet();
     }
 
@@ -104,6 +104,16 @@ public final class InMemoryPermits {
 
         @Override
         public void nobodyWaits(String key) {}
+
+        @Override
+        public CompletionStage<?> changeLimit(int configured, int limit) {
+            return CompletableFuture.failedStage(new UnsupportedOperationException("This store keeps no limit"));
+        }
+
+        @Override
+        public int limitInForce(int configured) {
+            return configured;
+        }
 
         @Override
         public String keyOf(Object key) {

@@ -16,15 +16,15 @@ import java.util.UUID;
 /** The names of one limiter's keys. JVMs of different releases share them, so none may change within a format. */
 final class Layout {
 
-    /** The three sorted sets of the whole limit, or of one key's share. */
-    record Pool(String leases, String line, String lineExpiry) {
+    /** The four sorted sets of the whole limit, or of one key's share. */
+    record Pool(String leases, String line, String lineExpiry, String lineNeeds) {
 
         static Pool under(String stem) {
-            return new Pool(stem + "leases", stem + "line", stem + "line-expiry");
+            return new Pool(stem + "leases", stem + "line", stem + "line-expiry", stem + "line-needs");
         }
 
         List<String> keys() {
-            return List.of(leases, line, lineExpiry);
+            return List.of(leases, line, lineExpiry, lineNeeds);
         }
     }
 
@@ -64,6 +64,15 @@ final class Layout {
      */
     static String channelOf(String keyPrefix, String jvmId) {
         return keyPrefix + ":" + FORMAT + ":turn:" + jvmId;
+    }
+
+    /** Where every JVM hears that a stored limit has changed. The message is the limiter's {@link #tag}. */
+    static String limitChannelOf(String keyPrefix) {
+        return keyPrefix + ":" + FORMAT + ":limit";
+    }
+
+    String storedLimit() {
+        return stem + "limit";
     }
 
     String limiterName() {

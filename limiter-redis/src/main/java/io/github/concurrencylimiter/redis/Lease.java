@@ -17,7 +17,9 @@ final class Lease {
     final String id;
     final @Nullable Pool share;
     final boolean keyOnly;
+    final int permits;
     final int limit;
+    final int withheld;
     final int limitPerKey;
 
     volatile State state = State.CLAIMING;
@@ -27,7 +29,14 @@ final class Lease {
         this.id = id;
         this.share = share;
         this.keyOnly = request.keyOnly();
+        this.permits = request.permits();
         this.limit = request.limit();
+        this.withheld = request.withheld();
         this.limitPerKey = request.limitPerKey();
+    }
+
+    /** Redis has one entry for each permit, so that any release counts them right. permits.lua names them likewise. */
+    String idOfPermit(int number) {
+        return number == 1 ? id : id + ":" + number;
     }
 }

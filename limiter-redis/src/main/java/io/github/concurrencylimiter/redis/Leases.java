@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class Leases {
 
     /** Keeps one run of the script, during which Redis serves nobody else, to a few milliseconds. */
-    private static final int MAX_BATCH = 500;
+    private static final int MAX_PERMITS_IN_A_BATCH = 500;
 
     private final String limiterName;
     private final Script script;
@@ -91,8 +91,12 @@ final class Leases {
     CompletableFuture<?> renewAll() {
         List<Lease> all = stillHeld(leases);
         CompletableFuture<?> renewed = CompletableFuture.completedFuture(true);
-        for (int from = 0; from < all.size(); from += MAX_BATCH) {
-            List<Lease> batch = all.subList(from, Math.min(all.size(), from + MAX_BATCH));
+        for (int end = 0; end < all.size(); ) {
+            int start = end;
+            for (int permits = 0; permits < MAX_PERMITS_IN_A_BATCH && end < all.size(); end++) {
+                permits += all.get(end).permits;
+            }
+            List<Lease> batch = all.subList(start, end);
             renewed = renewed.thenCompose(previous -> renew(stillHeld(batch)));
         }
         return renewed;

@@ -10,10 +10,12 @@ final class Operation {
     final String name;
     final @Nullable Pool share;
     final String leaseId;
+    final int permits;
     final long[] numbers;
     final CompletableFuture<Long> answer = new CompletableFuture<>();
 
-    private Operation(String name, @Nullable Pool share, String leaseId, long... numbers) {
+    private Operation(String name, @Nullable Pool share, String leaseId, int permits, long... numbers) {
+        this.permits = permits;
         this.name = name;
         this.share = share;
         this.leaseId = leaseId;
@@ -25,8 +27,10 @@ final class Operation {
                 "claim",
                 lease.share,
                 lease.id,
+                lease.permits,
                 lease.keyOnly ? 1 : 0,
                 lease.limit,
+                lease.withheld,
                 lease.limitPerKey,
                 own.inAll(),
                 own.inShare(),
@@ -35,15 +39,15 @@ final class Operation {
     }
 
     static Operation release(Lease lease) {
-        return new Operation("release", lease.share, lease.id, lease.keyOnly ? 1 : 0, lease.limit, lease.limitPerKey);
+        return new Operation("release", lease.share, lease.id, lease.permits, lease.keyOnly ? 1 : 0, lease.limit, lease.limitPerKey);
     }
 
     /** Leaves the line of a share, or with null that of the whole limit. */
     static Operation leave(@Nullable Pool share) {
-        return new Operation("leave", share, "");
+        return new Operation("leave", share, "", 0);
     }
 
     static Operation watch(Pool share, int limitPerKey, long placeMillis) {
-        return new Operation("watch", share, "", limitPerKey, placeMillis);
+        return new Operation("watch", share, "", 0, limitPerKey, placeMillis);
     }
 }

@@ -31,6 +31,9 @@ final class Pipeline {
     /** Keeps one run of the script, during which Redis serves nobody else, to about a millisecond. */
     static final int MAX_BATCH = 50;
 
+    /** The same for heavy calls. A batch ends with the operation that reaches this. */
+    private static final int MAX_PERMITS_IN_A_BATCH = 500;
+
     /** Long enough for the releasing thread to make its claim, even if it loses its core in between. */
     private static final long WAIT_FOR_CLAIM_MICROS = 1_000;
 
@@ -118,7 +121,7 @@ final class Pipeline {
                 if (backlog.isEmpty() || underWay == MAX_BATCHES_UNDER_WAY) {
                     return;
                 }
-                batch = take(MAX_BATCH);
+                batch = takeBatch();
                 reply = script.batch(batch);
                 underWay++;
             } finally {
@@ -133,7 +136,8 @@ final class Pipeline {
         try {
             underWay--;
             if (failure != null) {
-                batch.addAll(take(backlog.size()));
+                batch.addAll(backlog);
+                backlog.clear();
             }
         } finally {
             lock.unlock();
@@ -148,10 +152,13 @@ final class Pipeline {
         flush();
     }
 
-    private List<Operation> take(int most) {
+    private List<Operation> takeBatch() {
         List<Operation> taken = new ArrayList<>();
-        while (taken.size() < most && !backlog.isEmpty()) {
-            taken.add(backlog.remove());
+        int permits = 0;
+        while (taken.size() < MAX_BATCH && permits < MAX_PERMITS_IN_A_BATCH && !backlog.isEmpty()) {
+            Operation next = backlog.remove();
+            permits += next.permits;
+            taken.add(next);
         }
         return taken;
     }

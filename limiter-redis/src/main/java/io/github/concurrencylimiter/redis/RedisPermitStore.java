@@ -37,6 +37,9 @@ final class RedisPermitStore implements PermitStore {
         public void onCounted(int running) {}
 
         @Override
+        public void onLimitChanged() {}
+
+        @Override
         public void onClosed() {}
     };
 
@@ -45,12 +48,14 @@ final class RedisPermitStore implements PermitStore {
     private final Options options;
     private final Polls polls;
     private final Health health;
+    private final StoredLimit storedLimit;
     private final Script script;
     private final Turns turns;
     private final Pipeline pipeline;
     private final Leases leases;
     private final ShareWatch fullShares;
-    private final @Nullable Semaphore outagePermits;
+    private final int outageMaxConcurrent;
+    private final Semaphore outagePermits;
     private final AtomicBoolean hasLimiter = new AtomicBoolean();
     private final AtomicBoolean pollIsScheduled = new AtomicBoolean();
     private final AtomicReference<@Nullable Runnable> pollOfLimiter = new AtomicReference<>();
@@ -74,12 +79,14 @@ final class RedisPermitStore implements PermitStore {
         this.options = options;
         this.polls = polls;
         this.health = new Health(layout.limiterName(), options.graceNanos());
-        this.script = new Script(link, health, layout, options, this::counted);
+        this.storedLimit = new StoredLimit(() -> limiter.onLimitChanged());
+        this.script = new Script(link, health, layout, options, storedLimit, this::counted);
         this.turns = new Turns(layout.wholeLimit());
         this.pipeline = new Pipeline(script, timer, turns::isWaiting);
         this.leases = new Leases(layout.limiterName(), script, pipeline, options);
         this.fullShares = new ShareWatch(layout, polls, pipeline, turns, key -> limiter.onShareFreed(key));
-        this.outagePermits = outageMaxConcurrent == 0 ? null : new Semaphore(outageMaxConcurrent);
+        this.outageMaxConcurrent = outageMaxConcurrent;
+        this.outagePermits = new Semaphore(outageMaxConcurrent);
     }
 
     @Override
@@ -132,14 +139,15 @@ final class RedisPermitStore implements PermitStore {
     }
 
     private Claim claimWithoutRedis(Request request) {
-        if (closed || outagePermits == null) {
+        if (closed || outageMaxConcurrent == 0) {
             return Claim.unavailable();
         }
         if (request.keyOnly()) {
             // It runs inside a call that has a permit, and so adds nothing to those that run.
             return Claim.granted(() -> {});
         }
-        return outagePermits.tryAcquire() ? Claim.granted(outagePermits::release) : Claim.unavailable();
+        int permits = Math.min(request.permits(), outageMaxConcurrent);
+        return outagePermits.tryAcquire(permits) ? Claim.granted(() -> outagePermits.release(permits)) : Claim.unavailable();
     }
 
     @Override
@@ -188,6 +196,25 @@ final class RedisPermitStore implements PermitStore {
         }
         this.limiter = limiter;
         limiter.onCounted(running);
+    }
+
+    @Override
+    public CompletionStage<?> changeLimit(int configured, int limit) {
+        return script.changeLimit(configured, limit).exceptionally(failure -> {
+            throw new IllegalStateException("Redis cannot be used: " + Health.explain(Log.describe(failure)), failure);
+        });
+    }
+
+    @Override
+    public int limitInForce(int configured) {
+        return storedLimit.limitInForce(configured);
+    }
+
+    /** Some JVM has stored a change, which the answer to any batch brings. */
+    void onLimitStored() {
+        if (!closed) {
+            script.probe();
+        }
     }
 
     @Override

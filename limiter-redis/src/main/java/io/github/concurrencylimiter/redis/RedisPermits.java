@@ -43,7 +43,7 @@ public final class RedisPermits implements AutoCloseable {
 
     private RedisPermits(Connector connector, Options options) {
         this.options = options;
-        this.sessions = new Sessions(connector, options, timer, this::hint);
+        this.sessions = new Sessions(connector, options, timer, this::onMessage);
         this.link = new Link(sessions, options, timer);
         this.polls = new Polls(timer, options, storesByTag::size);
     }
@@ -88,7 +88,7 @@ public final class RedisPermits implements AutoCloseable {
      * Makes the store for one limiter. It lasts until {@link #close}. This waits for one round trip.
      *
      * @param name what the JVMs share the limit by. Letter case, {@code -} and {@code _} do not tell names apart.
-     * @param outageMaxConcurrent how many calls this JVM admits while it cannot reach Redis, on top of the limit. The
+     * @param outageMaxConcurrent how many permits this JVM gives out while it cannot reach Redis, on top of the limit. The
      *     rest are rejected as {@code UNAVAILABLE}.
      * @throws IllegalArgumentException if the name is blank or has a store already, or the number is negative
      * @throws IllegalStateException if this is closed, or Redis may evict keys and that is not {@linkplain
@@ -170,10 +170,15 @@ public final class RedisPermits implements AutoCloseable {
         }
     }
 
-    private void hint(String message) {
+    private void onMessage(String channel, String message) {
         String[] tagAndKey = message.split(" ", 2);
         RedisPermitStore store = storesByTag.get(tagAndKey[0]);
-        if (store != null) {
+        if (store == null) {
+            return;
+        }
+        if (channel.equals(Layout.limitChannelOf(options.keyPrefix()))) {
+            store.onLimitStored();
+        } else {
             store.hint(tagAndKey.length == 2 ? tagAndKey[1] : null);
         }
     }

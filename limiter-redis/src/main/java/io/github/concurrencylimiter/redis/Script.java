@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import io.github.concurrencylimiter.redis.StoredLimit.Change;
 import io.github.concurrencylimiter.redis.Layout.Pool;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,7 +12,11 @@ import java.util.function.IntConsumer;
 /** The ways to run permits.lua for one limiter. Outcomes are recorded in its health. */
 final class Script {
 
+    /** A batch's reply ends with the number of leases, and the three of the stored change. */
+    private static final int NUMBERS_AFTER_THE_ANSWERS = 4;
+
     private final Link link;
+    private final StoredLimit storedLimit;
     private final Health health;
     private final Layout layout;
     private final Options options;
@@ -21,7 +26,8 @@ final class Script {
     private volatile long evictionCheckedAt;
 
     /** Each run tells {@code onCounted} how many leases all JVMs hold, or -1 if it fails. */
-    Script(Link link, Health health, Layout layout, Options options, IntConsumer onCounted) {
+    Script(Link link, Health health, Layout layout, Options options, StoredLimit storedLimit, IntConsumer onCounted) {
+        this.storedLimit = storedLimit;
         this.link = link;
         this.health = health;
         this.layout = layout;
@@ -44,13 +50,15 @@ final class Script {
             arguments.add(operation.name);
             arguments.add(Integer.toString(indexes.getOrDefault(share, 0)));
             arguments.add(operation.leaseId);
+            arguments.add(Integer.toString(operation.permits));
             arguments.add(Integer.toString(operation.numbers.length));
             for (long number : operation.numbers) {
                 arguments.add(Long.toString(number));
             }
         }
-        return runBatch(
-                keys, arguments, health.isFailing() || System.nanoTime() - evictionCheckedAt >= options.renewalNanos());
+        boolean checkIsDue = health.isFailing() || System.nanoTime() - evictionCheckedAt >= options.renewalNanos();
+        Change known = storedLimit.known();
+        return runBatch(keys, arguments, checkIsDue, known, storedLimit.follows(known));
     }
 
     /**
@@ -58,24 +66,53 @@ final class Script {
      * the limiter's slot, it refuses just those commands that name several keys of which one is missing.
      */
     CompletableFuture<?> probe() {
-        return runBatch(List.of(layout.wholeLimit().leases(), layout.absentKey()), List.of(), true);
+        Change known = storedLimit.known();
+        return probe(known, storedLimit.follows(known));
+    }
+
+    private CompletableFuture<?> probe(Change change, boolean keep) {
+        List<String> keys = new ArrayList<>(List.of(layout.wholeLimit().leases(), layout.absentKey()));
+        return runBatch(keys, List.of(), true, change, keep);
+    }
+
+    /** The first probe gives the version to go beyond, and keeps a change from being sent to a Redis that is down. */
+    CompletableFuture<?> changeLimit(int configured, int limit) {
+        return probe().thenCompose(answered -> {
+            Change last = storedLimit.known();
+            Change change = last.followedBy(configured, limit);
+            return probe(change, true).whenComplete((stored, failure) -> {
+                if (failure != null) {
+                    storedLimit.undo(change, last);
+                }
+            });
+        });
     }
 
     long nanosSinceLastBatch() {
         return System.nanoTime() - lastBatchAt;
     }
 
-    private CompletableFuture<List<Long>> runBatch(List<String> keys, List<String> operations, boolean checkIsDue) {
+    private CompletableFuture<List<Long>> runBatch(List<String> keys, List<String> operations, boolean checkIsDue, Change change, boolean keep) {
         lastBatchAt = System.nanoTime();
         if (checkIsDue) {
             evictionCheckedAt = lastBatchAt;
         }
         String refusesEviction = checkIsDue && !options.allowEviction() ? "1" : "0";
         List<String> arguments = new ArrayList<>(List.of("batch", options.jvmId(), leaseMillis, refusesEviction));
+        arguments.add(Long.toString(change.version()));
+        arguments.add(change.replaced() + ":" + change.limit());
+        arguments.add(keep ? "1" : "0");
         arguments.addAll(operations);
+        keys.add(layout.storedLimit());
         return link.<Long>run(keys, arguments).whenComplete((answers, failure) -> {
             health.record(failure);
-            onCounted.accept(failure == null ? answers.get(answers.size() - 1).intValue() : -1);
+            if (failure != null) {
+                onCounted.accept(-1);
+                return;
+            }
+            List<Long> end = answers.subList(answers.size() - NUMBERS_AFTER_THE_ANSWERS, answers.size());
+            onCounted.accept(end.get(0).intValue());
+            storedLimit.onAnswer(change, new Change(end.get(1), end.get(2).intValue(), end.get(3).intValue()));
         });
     }
 
@@ -85,13 +122,15 @@ final class Script {
         List<String> keys = new ArrayList<>(List.of(wholeLimit));
         List<String> arguments = new ArrayList<>(List.of("renew", options.jvmId(), leaseMillis));
         for (Lease lease : leases) {
-            if (!lease.keyOnly) {
-                keys.add(wholeLimit);
-                arguments.add(lease.id);
-            }
-            if (lease.share != null) {
-                keys.add(lease.share.leases());
-                arguments.add(lease.id);
+            for (int permit = 1; permit <= lease.permits; permit++) {
+                if (!lease.keyOnly) {
+                    keys.add(wholeLimit);
+                    arguments.add(lease.idOfPermit(permit));
+                }
+                if (lease.share != null) {
+                    keys.add(lease.share.leases());
+                    arguments.add(lease.idOfPermit(permit));
+                }
             }
         }
         return link.run(keys, arguments)

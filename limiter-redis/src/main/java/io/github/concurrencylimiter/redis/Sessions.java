@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import java.util.function.BiConsumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -31,7 +32,7 @@ final class Sessions {
     private final Connector connector;
     private final Options options;
     private final ScheduledExecutorService timer;
-    private final Consumer<String> onHint;
+    private final BiConsumer<String, String> onMessage;
 
     private final Set<Session> unclosed = ConcurrentHashMap.newKeySet();
     private final ReentrantLock closing = new ReentrantLock();
@@ -45,11 +46,11 @@ final class Sessions {
     private int attempts;
     private long lastStartOrEnd = System.nanoTime() - RETRY_NANOS;
 
-    Sessions(Connector connector, Options options, ScheduledExecutorService timer, Consumer<String> onHint) {
+    Sessions(Connector connector, Options options, ScheduledExecutorService timer, BiConsumer<String, String> onMessage) {
         this.connector = connector;
         this.options = options;
         this.timer = timer;
-        this.onHint = onHint;
+        this.onMessage = onMessage;
     }
 
     /** The session, if it can take commands. */
@@ -135,9 +136,11 @@ final class Sessions {
         fresh.hints().addListener(new RedisPubSubAdapter<>() {
             @Override
             public void message(String channel, String message) {
-                onHint.accept(message);
+                onMessage.accept(channel, message);
             }
         });
+        // Apart, since an ACL may allow only one of them. Without this one, a change comes with the next answer.
+        fresh.hints().async().subscribe(Layout.limitChannelOf(options.keyPrefix()));
         fresh.hints()
                 .async()
                 .subscribe(Layout.channelOf(options.keyPrefix(), options.jvmId()))

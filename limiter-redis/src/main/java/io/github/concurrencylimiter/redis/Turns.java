@@ -39,7 +39,8 @@ final class Turns {
                 held.getOrDefault(wholeLimit, 0), lease.share == null ? 0 : held.getOrDefault(lease.share, 0));
     }
 
-    void addHeld(Lease lease, int change) {
+    void addHeld(Lease lease, int leases) {
+        int change = leases * lease.permits;
         if (!lease.keyOnly) {
             addHeld(wholeLimit, change);
         }

@@ -101,6 +101,8 @@ class AccessTest {
                         .maxConcurrentPerKey(1)
                         .queueSize(1)
                         .build();
+                limiter.setClusterMaxConcurrent(2);
+                eventually(() -> assertThat(holder.stats().limit()).isEqualTo(2));
                 server.cli("-n 1 ZADD concurrency-limiter:v1:{partner}:line 1 evicted");
                 Permit held = holder.forKey("acme").acquire();
                 CompletableFuture<Permit> waiting = limiter.forKey("acme").acquireAsync();

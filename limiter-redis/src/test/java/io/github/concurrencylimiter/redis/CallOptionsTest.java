@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import java.util.stream.IntStream;
 import static io.github.concurrencylimiter.fixtures.Eventually.PATIENCE;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.connect;
@@ -29,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Priorities and a share of one's own, under a limit that two JVMs share across a network. */
+/** Priorities, weights, shares and observe-only, under a limit that two JVMs share across a network. */
 @NeedsRedis
 class CallOptionsTest {
 
@@ -97,6 +98,82 @@ class CallOptionsTest {
         held.get(0).close();
         eventually(() -> assertThat(refusalBy(other.forKey("gold"))).isNull());
         held.forEach(Permit::close);
+    }
+
+    @Test
+    void weightCountsInTheLimitAndTheShareAndAllOfItIsPutBackAfterALoss() {
+        RedisPermitStore store = (RedisPermitStore) here.storeFor("partner");
+        ConcurrencyLimiter one = shared(store, "partner", 6).maxConcurrentPerKey(4).build();
+        ConcurrencyLimiter other = shared(there, "partner", 6).maxConcurrentPerKey(4).build();
+
+        try (Permit heavy = one.forKey("acme").withWeight(3).acquire()) {
+            server.ok("FLUSHALL");
+            store.renew().join();
+
+            assertThat(here.lostLeases("partner")).isOne();
+            assertThat(refusalBy(other.forKey("acme").withWeight(2))).isEqualTo(Reason.KEY_FULL);
+            assertThat(refusalBy(other.withWeight(4))).isEqualTo(Reason.FULL);
+            assertThat(refusalBy(other.withWeight(3))).isNull();
+        }
+        server.awaitEmpty();
+        other.withWeight(100).run(() -> assertThat(other.stats().clusterRunning()).hasValue(6));
+    }
+
+    @Test
+    void nestedCallThatIsHeavierTakesTheDifferenceFromRedis() {
+        ConcurrencyLimiter limiter = shared(here, "partner", 6).build();
+        ConcurrencyLimiter other = shared(there, "partner", 6).build();
+
+        limiter.run(() -> limiter.withWeight(4).run(() -> {
+            assertThat(refusalBy(other.withWeight(3))).isEqualTo(Reason.FULL);
+            assertThat(refusalBy(other.withWeight(2))).isNull();
+        }));
+    }
+
+    @Test
+    void observeOnlyAdmitsEveryCallAndCountsWhatTheSharedLimitWouldReject() {
+        Permit elsewhere = shared(there, "partner", 2).build().acquire();
+        ConcurrencyLimiter limiter =
+                shared(here, "partner", 2).queueSize(1).observeOnly(true).build();
+        IntStream.range(0, 20).forEach(unused -> limiter.run(() -> {}));
+        assertThat(limiter.stats().wouldReject()).isZero();
+
+        // One fits, one would wait, and two would be rejected.
+        List<Permit> held = Stream.generate(limiter::acquire).limit(4).toList();
+
+        assertThat(limiter.stats().running()).isEqualTo(4);
+        assertThat(limiter.stats().wouldReject()).isEqualTo(2);
+        assertThat(server.keys()).containsExactly("concurrency-limiter:v1:{partner}:leases");
+        held.get(1).close();
+        limiter.run(() -> {});
+        assertThat(limiter.stats().wouldReject()).isEqualTo(2);
+        limiter.setObserveOnly(false);
+        assertThat(limiter.tryAcquire()).isEmpty();
+        held.forEach(Permit::close);
+        elsewhere.close();
+        Fixtures.assertIdle(limiter, server);
+    }
+
+    @Test
+    void observeOnlyAdmitsThoseWhoWaitedAndCountsAFullShare() {
+        Permit elsewhere = withPlans(there).forKey("free").acquire();
+        ConcurrencyLimiter limiter = withPlans(here);
+        limiter.setQueueSize(5);
+        CompletableFuture<Permit> waiting = limiter.forKey("free").acquireAsync();
+        eventually(() -> assertThat(limiter.stats().waiting()).isOne());
+
+        limiter.setObserveOnly(true);
+
+        assertThat(waiting).succeedsWithin(PATIENCE);
+        eventually(() -> assertThat(server.keys()).noneMatch(key -> key.contains("line")));
+        // The key's queue has one place.
+        List<Permit> held = Stream.of("free", "free", "banned", "gold")
+                .map(key -> limiter.forKey(key).acquire())
+                .toList();
+        assertThat(limiter.stats().wouldReject()).isEqualTo(2);
+        held.forEach(Permit::close);
+        waiting.join().close();
+        elsewhere.close();
     }
 
     private static ConcurrencyLimiter withPlans(RedisPermits redis) {

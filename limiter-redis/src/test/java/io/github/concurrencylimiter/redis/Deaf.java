@@ -15,5 +15,8 @@ class Deaf implements PermitStore.Listener {
     public void onCounted(int running) {}
 
     @Override
+    public void onLimitChanged() {}
+
+    @Override
     public void onClosed() {}
 }

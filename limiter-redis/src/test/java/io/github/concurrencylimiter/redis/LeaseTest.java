@@ -37,8 +37,8 @@ class LeaseTest {
             fleet.addCallers(rival, 2, NO_KEY);
             fleet.addCallers(rival, 1, "acme");
 
-            long threeLeasesOn = millisOf(server) + 3 * LEASE.toMillis();
-            eventually(() -> assertThat(millisOf(server)).isGreaterThan(threeLeasesOn));
+            long threeLeasesOn = server.millis() + 3 * LEASE.toMillis();
+            eventually(() -> assertThat(server.millis()).isGreaterThan(threeLeasesOn));
 
             assertThat(fleet.running()).hasSize(3).extracting(Call::jvm).containsOnly(holder);
             assertThat(server.members(stem + "leases")).hasSameElementsAs(leases);
@@ -48,14 +48,14 @@ class LeaseTest {
             fleet.awaitState("reachable=true,lost=0");
 
             fleet.kill(holder);
-            long killedAt = millisOf(server);
+            long killedAt = server.millis();
             for (String lease : leases) {
                 assertThat(server.cli("ZSCORE " + stem + "leases " + lease))
                         .allSatisfy(expiry ->
                                 assertThat(Long.parseLong(expiry)).isLessThanOrEqualTo(killedAt + LEASE.toMillis()));
             }
             fleet.awaitRunning(3);
-            System.out.println("Permits of a killed JVM were in use again after " + (millisOf(server) - killedAt)
+            System.out.println("Permits of a killed JVM were in use again after " + (server.millis() - killedAt)
                     + " ms, at a lease of " + LEASE.toMillis());
 
             fleet.drain();
@@ -64,10 +64,5 @@ class LeaseTest {
         } finally {
             holder.process.destroyForcibly();
         }
-    }
-
-    private static long millisOf(RedisServer server) {
-        List<String> time = server.cli("TIME");
-        return Long.parseLong(time.get(0)) * 1000 + Long.parseLong(time.get(1)) / 1000;
     }
 }

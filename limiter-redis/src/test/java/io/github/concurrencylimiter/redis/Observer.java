@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import io.github.concurrencylimiter.Priority;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,7 +19,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /**
- * Counts the calls of one limiter that run in several JVMs, with no help from Redis or the limiter.
+ * Counts the permits of one limiter that are used in several JVMs, with no help from Redis or the limiter.
  *
  * <p>A call counts from when it reports, which is after its admission, until it is told to finish, which is before its
  * release. So a count above the limit is a breach.
@@ -28,9 +29,14 @@ final class Observer implements AutoCloseable {
     static final String NO_KEY = "-";
 
     /** What every JVM is given. */
-    record Setup(String url, boolean cluster, Duration lease, Duration timeout, int limit, int limitPerKey) {}
+    record Setup(String url, boolean cluster, Duration lease, Duration timeout, int limit, int limitPerKey, int reserve) {
 
-    record Call(Jvm jvm, String id, String key) {}
+        Setup(String url, boolean cluster, Duration lease, Duration timeout, int limit, int limitPerKey) {
+            this(url, cluster, lease, timeout, limit, limitPerKey, 0);
+        }
+    }
+
+    record Call(Jvm jvm, String id, String key, int weight, Priority priority) {}
 
     /** Several JVMs start and load Lettuce at once, beside other tests. */
     private static final Duration PATIENCE_WITH_A_START = Duration.ofMinutes(1);
@@ -43,30 +49,39 @@ final class Observer implements AutoCloseable {
     private final Deque<Call> running = new ArrayDeque<>();
     private final Map<String, Integer> peakByKey = new HashMap<>();
     private final Map<Jvm, Set<String>> heard = new HashMap<>();
+    private final Setup setup;
     private int peak;
+    private int rejections;
     private boolean finishAtOnce;
 
     Observer(List<Jvm> jvms, Setup setup) {
-        this.jvms = new ArrayList<>(jvms);
-        for (Jvm jvm : jvms) {
+        this.jvms = new ArrayList<>();
+        this.setup = setup;
+        join(jvms);
+    }
+
+    synchronized void join(List<Jvm> newcomers) {
+        jvms.addAll(newcomers);
+        String order = "connect %s %s %s %s %s %s %s"
+                .formatted(setup.url, setup.cluster, setup.lease, setup.timeout, setup.limit, setup.limitPerKey, setup.reserve);
+        for (Jvm jvm : newcomers) {
             jvm.listen(name, words -> hear(jvm, words));
+            jvm.send(name + " " + order);
         }
-        String order = "connect %s %s %s %s %s %s"
-                .formatted(setup.url, setup.cluster, setup.lease, setup.timeout, setup.limit, setup.limitPerKey);
-        jvms.forEach(jvm -> jvm.send(name + " " + order));
-        await("connected", () -> allSaid("connected"), PATIENCE_WITH_A_START);
+        await("connected", () -> newcomers.stream().allMatch(jvm -> heardFrom(jvm).contains("connected")), PATIENCE_WITH_A_START);
     }
 
     private synchronized void hear(Jvm jvm, String[] words) {
         if (!words[1].equals("running")) {
+            rejections += words[1].equals("rejected") ? 1 : 0;
             heardFrom(jvm).add(String.join(" ", List.of(words).subList(1, words.length)));
         } else {
-            Call call = new Call(jvm, words[2], words[3]);
+            Call call = new Call(jvm, words[2], words[3], Integer.parseInt(words[4]), Priority.valueOf(words[5]));
             running.add(call);
-            peak = Math.max(peak, running.size());
-            long sameKey =
-                    running.stream().filter(other -> other.key.equals(call.key)).count();
-            peakByKey.merge(call.key, (int) sameKey, Math::max);
+            peak = Math.max(peak, permitsInUse());
+            int sameKey =
+                    running.stream().filter(other -> other.key.equals(call.key)).mapToInt(Call::weight).sum();
+            peakByKey.merge(call.key, sameKey, Math::max);
             if (finishAtOnce) {
                 finishAll();
             }
@@ -79,8 +94,12 @@ final class Observer implements AutoCloseable {
     }
 
     void addCallers(Jvm jvm, int callers, String key) {
+        addCallers(jvm, callers, key, 1, Priority.NORMAL);
+    }
+
+    void addCallers(Jvm jvm, int callers, String key, int weight, Priority priority) {
         for (int i = 0; i < callers; i++) {
-            jvm.send(name + " call " + key);
+            jvm.send(name + " call " + key + " " + weight + " " + priority);
         }
     }
 
@@ -92,6 +111,33 @@ final class Observer implements AutoCloseable {
         return List.copyOf(running);
     }
 
+    synchronized int permitsInUse() {
+        return running.stream().mapToInt(Call::weight).sum();
+    }
+
+    synchronized int rejections() {
+        return rejections;
+    }
+
+    /** Forgets the peak so far. */
+    synchronized void restartPeak() {
+        peak = permitsInUse();
+    }
+
+    synchronized void changeLimit(Jvm jvm, int limit) {
+        heard.clear();
+        jvm.send(name + " change " + limit);
+        await("changed", () -> heardFrom(jvm).contains("changed"));
+    }
+
+    /** The limit in force in each JVM. */
+    synchronized List<Integer> limits() {
+        heard.clear();
+        jvms.forEach(jvm -> jvm.send(name + " limit"));
+        await("the limits", () -> reports("limit ").size() == jvms.size());
+        return reports("limit ").stream().map(line -> Integer.valueOf(line.substring("limit ".length()))).toList();
+    }
+
     synchronized int peak() {
         return peak;
     }
@@ -100,11 +146,11 @@ final class Observer implements AutoCloseable {
         return peakByKey.getOrDefault(key, 0);
     }
 
-    synchronized void awaitRunning(int calls) {
-        await(calls + " running", () -> running.size() >= calls);
+    synchronized void awaitRunning(int permits) {
+        await(permits + " permits in use", () -> permitsInUse() >= permits);
     }
 
-    /** Finishes the oldest call whenever so many run, and gives the calls that it finished. */
+    /** Finishes the oldest call whenever so many permits are in use, and gives the calls that it finished. */
     synchronized List<Call> handOver(int times, int whenRunning) {
         List<Call> finished = new ArrayList<>();
         for (int i = 0; i < times; i++) {
@@ -154,14 +200,14 @@ final class Observer implements AutoCloseable {
     synchronized List<String> states() {
         heard.clear();
         jvms.forEach(jvm -> jvm.send(name + " report"));
-        await("a report", () -> reports().size() == jvms.size());
-        return reports();
+        await("a report", () -> reports("state").size() == jvms.size());
+        return reports("state");
     }
 
-    private List<String> reports() {
+    private List<String> reports(String start) {
         return jvms.stream()
                 .flatMap(jvm -> heardFrom(jvm).stream())
-                .filter(line -> line.startsWith("state"))
+                .filter(line -> line.startsWith(start))
                 .toList();
     }
 

@@ -78,6 +78,22 @@ class OutageTest {
     }
 
     @Test
+    void allowanceOfAnOutageIsInPermitsAndObserveOnlyRejectsNothing() {
+        server.close();
+        try (RedisPermits redis = connect(server.url())) {
+            ConcurrencyLimiter limiter = shared(redis.storeFor("partner", 3), "partner", 10).build();
+            try (Permit held = limiter.withWeight(2).acquire()) {
+                assertThat(refusalBy(limiter.withWeight(2))).isEqualTo(Reason.UNAVAILABLE);
+                limiter.setObserveOnly(true);
+                assertThat(refusalBy(limiter.withWeight(2))).isNull();
+                assertThat(limiter.stats().wouldReject()).isOne();
+                limiter.setObserveOnly(false);
+            }
+            assertThat(refusalBy(limiter.withWeight(10))).isNull();
+        }
+    }
+
+    @Test
     void waitersOfManyFullKeysAllHearOfAnOutage() {
         int tooManyToPoll = 2_000;
         try (RedisPermits there = connect(server.url());

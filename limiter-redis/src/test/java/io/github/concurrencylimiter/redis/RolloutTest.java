@@ -1,5 +1,7 @@
 package io.github.concurrencylimiter.redis;
 
+import io.github.concurrencylimiter.Priority;
+import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.LONG_LEASE;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
@@ -45,9 +47,43 @@ class RolloutTest {
                     jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6), Observer.NO_KEY);
             assertTakeTurns(jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6), "acme");
 
+            assertCountsWeights(jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6));
             server.awaitEmpty();
+            assertIgnoresAStoredChange(jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6));
+
+            eventually(() -> assertThat(server.keys()).singleElement().asString().endsWith(":limit"));
         } finally {
             released.process.destroyForcibly();
+        }
+    }
+
+    private static void assertCountsWeights(List<Jvm> oldAndNew, Setup setup) {
+        try (Observer fleet = new Observer(oldAndNew, setup)) {
+            fleet.addCallers(oldAndNew.get(1), 2, Observer.NO_KEY, 4, Priority.NORMAL);
+            fleet.awaitRunning(4);
+            fleet.addCallers(oldAndNew.get(0), 12, Observer.NO_KEY);
+            fleet.awaitRunning(6);
+
+            assertThat(fleet.running()).map(Call::weight).containsExactly(4, 1, 1);
+            fleet.handOver(HAND_OVERS, 2);
+            fleet.drain();
+            assertThat(fleet.peak()).isEqualTo(6);
+            assertThat(fleet.rejections()).isZero();
+        }
+    }
+
+    private static void assertIgnoresAStoredChange(List<Jvm> oldAndNew, Setup setup) {
+        try (Observer fleet = new Observer(oldAndNew, setup)) {
+            fleet.changeLimit(oldAndNew.get(1), 2);
+            fleet.addCallers(oldAndNew.get(0), 12, Observer.NO_KEY);
+
+            fleet.handOver(HAND_OVERS, 6);
+
+            assertThat(fleet.limits()).containsExactly(6, 2);
+            fleet.awaitState("reachable=true,lost=0");
+            fleet.drain();
+            assertThat(fleet.peak()).isEqualTo(6);
+            assertThat(fleet.rejections()).isZero();
         }
     }
 

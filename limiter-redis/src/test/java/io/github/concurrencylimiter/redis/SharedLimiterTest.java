@@ -170,7 +170,7 @@ class SharedLimiterTest {
         });
         Claim held = claim(holder, 1, null, true);
         claim(waiter, 1, null, true);
-        eventually(() -> assertThat(server.cli("PUBSUB CHANNELS")).hasSize(2));
+        eventually(() -> assertThat(server.cli("PUBSUB CHANNELS *:turn:*")).hasSize(2));
 
         held.release();
 

@@ -102,6 +102,42 @@ class TurnsTest {
         assertThat(takenBackOutOfTurn(limit, heldHere)).isZero();
     }
 
+    private static Status statusOf(PermitStore store, int permits, int limit, int withheld, String key) {
+        return store.claim(new Request(permits, limit - withheld, withheld, key, 1, false, true))
+                .toCompletableFuture()
+                .join()
+                .status();
+    }
+
+    @Test
+    void jvmThatWaitsForSeveralPermitsHoldsThemAllBackAndKeepsItsTurnThroughALightCall() {
+        server.cli("ZADD " + STEM + "leases " + NEVER + " other:1 " + NEVER + " other:2 " + NEVER + " other:3");
+        try (RedisPermits there = connect(server.url())) {
+            PermitStore heavy = there.storeFor("partner");
+            assertThat(statusOf(heavy, 4, 6, 0, null)).isEqualTo(Status.FULL);
+
+            assertThat(statusOf(store, 1, 6, 0, null)).isEqualTo(Status.FULL);
+            assertThat(statusOf(heavy, 1, 6, 0, null)).isEqualTo(Status.GRANTED);
+            server.cli("ZREM " + STEM + "leases other:1 other:2");
+            assertThat(statusOf(store, 1, 6, 0, null)).isEqualTo(Status.FULL);
+            assertThat(statusOf(heavy, 4, 6, 0, null)).isEqualTo(Status.GRANTED);
+
+            assertThat(server.members(STEM + "leases")).hasSize(6);
+            assertThat(server.keys()).doesNotContain(STEM + "line-needs");
+        }
+    }
+
+    @Test
+    void jvmThatMayNotUseTheReserveHoldsBackNeitherThatNorItsKeysShare() {
+        server.cli("ZADD " + STEM + "leases " + NEVER + " other:1");
+        try (RedisPermits there = connect(server.url())) {
+            assertThat(statusOf(there.storeFor("partner"), 1, 2, 1, "acme")).isEqualTo(Status.FULL);
+            assertThat(server.keys()).contains(STEM + "line-needs", STEM + "key:acme:line");
+
+            assertThat(statusOf(store, 1, 2, 0, "acme")).isEqualTo(Status.GRANTED);
+        }
+    }
+
     @Test
     void shareThatIsFreedWithoutAHintIsFoundByPolling() {
         server.cli("ZADD " + STEM + "key:acme:leases " + NEVER + " other:1");

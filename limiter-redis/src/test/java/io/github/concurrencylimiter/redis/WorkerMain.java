@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import io.github.concurrencylimiter.Priority;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
@@ -21,7 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * One JVM of a fleet. Its callers call a shared limiter over and over. Each call reports on standard output that it
  * runs, and goes on until standard input says that it may finish. The first word of every line names the limiter.
- * It also runs on the jars of the last release, so it may use only their API.
+ * It also runs on the jars of the last release, which is never given an order that needs more than their API.
  */
 final class WorkerMain {
 
@@ -46,6 +47,7 @@ final class WorkerMain {
         limiter = ConcurrencyLimiter.builder(name)
                 .maxConcurrent(Integer.parseInt(words[6]))
                 .maxConcurrentPerKey(Integer.parseInt(words[7]))
+                .reserve(Priority.HIGH, Integer.parseInt(words[8]))
                 .queueSize(100)
                 .queueSizePerKey(100)
                 .queueTimeout(Duration.ofHours(1))
@@ -64,7 +66,9 @@ final class WorkerMain {
                         BY_LIMITER.put(words[0], new WorkerMain(words));
                         System.out.println(words[0] + " connected");
                     });
-                case "call" -> worker.addCaller(words[2]);
+                case "call" -> worker.addCaller(words[2], Integer.parseInt(words[3]), Priority.valueOf(words[4]));
+                case "change" -> Fixtures.daemon(() -> worker.change(Integer.parseInt(words[2])));
+                case "limit" -> worker.say("limit " + worker.limiter.stats().limit());
                 case "finish" -> worker.calls.remove(words[2]).complete(true);
                 case "report" -> worker.report();
                 case "drain" -> Fixtures.daemon(worker::drain);
@@ -74,28 +78,37 @@ final class WorkerMain {
         }
     }
 
-    private void addCaller(String key) {
-        Limiter target = key.equals(Observer.NO_KEY) ? limiter : limiter.forKey(key);
+    /** A HIGH caller never waits, so each of its calls shows whether a permit was there for it. */
+    private void addCaller(String key, int weight, Priority priority) {
+        Limiter target = (key.equals(Observer.NO_KEY) ? limiter : limiter.forKey(key))
+                .withWeight(weight)
+                .withPriority(priority)
+                .withMaxWait(priority == Priority.HIGH ? Duration.ZERO : Duration.ofHours(1));
         callers.add(CompletableFuture.runAsync(
                 () -> {
                     while (!draining) {
-                        target.run(() -> work(key), this::backOff);
+                        target.run(() -> work(key + " " + weight + " " + priority), this::backOff);
                     }
                 },
                 Fixtures::daemon));
     }
 
-    private void work(String key) {
+    private void work(String options) {
         String id = Long.toString(callIds.incrementAndGet());
         CompletableFuture<Boolean> mayFinish = new CompletableFuture<>();
         calls.put(id, mayFinish);
-        say("running " + id + " " + key);
+        say("running " + id + " " + options);
         mayFinish.join();
     }
 
     private void backOff(Rejection rejection) {
         say("rejected " + rejection.reason());
         LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+    }
+
+    private void change(int limit) {
+        limiter.setClusterMaxConcurrent(limit);
+        say("changed");
     }
 
     private void report() {

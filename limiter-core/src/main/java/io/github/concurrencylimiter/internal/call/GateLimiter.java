@@ -57,6 +57,11 @@ public final class GateLimiter extends LimiterView implements ConcurrencyLimiter
     }
 
     @Override
+    public void setClusterMaxConcurrent(int maxConcurrent) {
+        gate.changeLimitEverywhere(maxConcurrent);
+    }
+
+    @Override
     public void addListener(LimiterListener listener) {
         gate.listeners().add(listener);
     }

@@ -19,7 +19,7 @@ import java.util.function.UnaryOperator;
 public record ViewRules(
         SettingChecks checks,
         QueueOrder order,
-        boolean fixedAndLocal,
+        boolean takesWeights,
         boolean takesKeys,
         UnaryOperator<Object> keyForm) {
 
@@ -72,9 +72,9 @@ public record ViewRules(
     }
 
     int weight(int weight) {
-        if (checks.atLeast(1, "weight", weight) > 1 && !fixedAndLocal) {
+        if (checks.atLeast(1, "weight", weight) > 1 && !takesWeights) {
             throw checks.unsupported("cannot honour a weight of " + weight
-                    + ". Weights need a limit that is neither adaptive nor kept in a permit store.");
+                    + ". Weights need a limit that is not adaptive.");
         }
         return weight;
     }

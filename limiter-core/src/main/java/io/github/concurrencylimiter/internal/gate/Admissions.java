@@ -74,9 +74,13 @@ final class Admissions {
         if (closedFor != null) {
             reject(newcomer, closedFor, after);
         } else if (settings.observeOnly()) {
-            admitBeyondLimits(newcomer, after);
+            if (!source.observe(newcomer, after)) {
+                admitBeyondLimits(newcomer, after);
+            }
         } else if (lane.hasRoomFor(newcomer) && isNext(newcomer) && source.request(newcomer, after)) {
-            queue.onOvertakenBy(newcomer);
+            if (newcomer.isAdmitted()) {
+                queue.onOvertakenBy(newcomer);
+            }
         } else {
             queueOrReject(newcomer, lane.inSource.isShareHeldElsewhere() ? lane.share : lane.running, after);
         }
@@ -136,7 +140,7 @@ final class Admissions {
     private boolean isKeyFull(Waiter newcomer, long heldByKey) {
         Lane lane = newcomer.lane();
         long withinShare = Math.max(0, lane.share - heldByKey - newcomer.weightInLane() + 1);
-        long places = withinShare + spec.keyShare().queueSizeOfKey(lane.share, settings.queueSize());
+        long places = withinShare + queueSizeOf(lane);
         return lane.key != null && (lane.share == 0 || lane.waiting >= places);
     }
 
@@ -182,6 +186,13 @@ final class Admissions {
 
     private void admitBeyondLimits(Waiter waiter, Followups after) {
         observeOnly.take(waiter, settings);
+        admit(waiter);
+        wakeLater(waiter, after);
+    }
+
+    /** Admits a call under observe-only, once the permit source has said how it would have fared. */
+    void admitObserved(Waiter waiter, int permits, boolean wouldBeRejected, Followups after) {
+        observeOnly.take(waiter, permits, wouldBeRejected);
         admit(waiter);
         wakeLater(waiter, after);
     }
@@ -284,19 +295,22 @@ final class Admissions {
         if (changed.maxConcurrent() != settings.maxConcurrent()) {
             limitRule.setMax(changed.maxConcurrent());
         }
-        apply(changed.withLimit(limitRule.limit()));
+        apply(changed.withLimit(source.limitInForce(limitRule.limit())));
         queue.setUsualShare(changed.usualShare());
         source.onSettingsChanged();
         serveWaiters(after);
         while (changed.observeOnly() && queue.size() > 0) {
-            admitBeyondLimits(Objects.requireNonNull(queue.oldest()), after);
+            Waiter oldest = Objects.requireNonNull(queue.oldest());
+            admitBeyondLimits(oldest, after);
+            source.onCallLeft(oldest, after);
         }
         return true;
     }
 
-    private void followLimitRule() {
-        if (limitRule.limit() != settings.limit()) {
-            apply(settings.withLimit(limitRule.limit()));
+    void followLimitRule() {
+        int limit = source.limitInForce(limitRule.limit());
+        if (limit != settings.limit()) {
+            apply(settings.withLimit(limit));
         }
     }
 
@@ -328,7 +342,21 @@ final class Admissions {
         return spec.reports().stats(load, Math.max(load.running(), slots.peak()), totals);
     }
 
-    private int withheldFrom(Waiter waiter) {
+    /** How many permits the call would take now. */
+    int permitsFor(Waiter waiter) {
+        return waiter.keyOnly ? waiter.weightInLane() : slots.cap(waiter.weightInLane(), withheldFrom(waiter));
+    }
+
+    /** The limit, less the reserves that the call must leave. */
+    int limitFor(Waiter waiter) {
+        return Math.max(0, settings.limit() - withheldFrom(waiter));
+    }
+
+    int queueSizeOf(Lane lane) {
+        return spec.keyShare().queueSizeOfKey(lane.share, settings.queueSize());
+    }
+
+    int withheldFrom(Waiter waiter) {
         return spec.reserves().withheldFrom(waiter.priority());
     }
 }

@@ -12,6 +12,9 @@ final class ClaimBudget {
 
     private int claims = 1;
 
+    /** The free permits that the last refused claim needed: its own, and the reserves that it had to leave. */
+    private long lastRefusedNeed;
+
     boolean isEmpty() {
         return claims == 0;
     }
@@ -29,14 +32,22 @@ final class ClaimBudget {
         claims = Math.max(claims, 1);
     }
 
+    /** The last refusal says nothing about a waiter who is lighter, or may use a reserve. */
+    void onNext(long need) {
+        if (need < lastRefusedNeed) {
+            allowOne();
+        }
+    }
+
     /**
      * Learns from an answer.
      *
      * @param unclaimed how many permits seem free, beyond those that are being claimed
      * @param wasLast whether no other claim is under way
      */
-    void onAnswer(Status status, int unclaimed, boolean wasLast) {
+    void onAnswer(Status status, long need, int unclaimed, boolean wasLast) {
         if (status == Status.FULL) {
+            lastRefusedNeed = need;
             return;
         }
         if (status == Status.KEY_FULL) {

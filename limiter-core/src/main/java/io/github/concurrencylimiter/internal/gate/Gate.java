@@ -195,6 +195,7 @@ public final class Gate {
             unusedShare.onCall(true);
             waiter.share = spec.keyShare().of(key, name());
         }
+        admissions.source.check(waiter);
         Followups after = new Followups();
         lock.lock();
         try {
@@ -306,6 +307,12 @@ public final class Gate {
                 finish(waiter, Ending.FAILED, after);
             }
         }
+    }
+
+    /** Changes the limit of every JVM that shares this gate's permits. It blocks. */
+    public void changeLimitEverywhere(int limit) {
+        Settings own = settings();
+        admissions.source.changeLimitEverywhere(own.maxConcurrent(), own.withMaxConcurrent(limit).maxConcurrent());
     }
 
     /** Changes the settings in one step, and returns those that it replaced. The function runs outside the lock. */

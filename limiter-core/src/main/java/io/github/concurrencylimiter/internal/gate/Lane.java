@@ -60,7 +60,7 @@ public final class Lane {
     /** The same once those for whom the source has asked have their permits. */
     boolean willHaveRoomFor(Waiter waiter) {
         return !inSource.isShareHeldElsewhere()
-                && running + inSource.waitersAskedFor() + waiter.weightInLane() <= share;
+                && running + inSource.permitsAskedFor() + waiter.weightInLane() <= share;
     }
 
     int waiting(Priority priority) {

@@ -1,12 +1,21 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import java.util.List;
+import java.util.ArrayList;
 /** What {@link StorePermits} knows of one lane. Guarded by the gate's lock. After a change, the queue must look again. */
 final class LaneInStore implements PermitSource.LaneState {
 
     private static final int NOT_REFUSED = -1;
 
+    /** Kept by {@link ObservedQueue}. */
+    int wouldWait;
+
     private final Lane lane;
-    private int claims;
+
+    /** Those for its waiters that are under way, oldest first. */
+    private final List<ClaimRequest> claims = new ArrayList<>();
+
+    private int permitsClaimed;
     private int shareHints;
     private int refusedShare = NOT_REFUSED;
 
@@ -25,7 +34,7 @@ final class LaneInStore implements PermitSource.LaneState {
 
     @Override
     public int waitersAskedFor() {
-        return claims;
+        return claims.size();
     }
 
     /** A refusal says nothing about a share of another size. */
@@ -34,12 +43,23 @@ final class LaneInStore implements PermitSource.LaneState {
         return refusedShare == lane.share;
     }
 
-    boolean hasUnclaimedWaiter() {
-        return lane.waiting > claims;
+    @Override
+    public int permitsAskedFor() {
+        return permitsClaimed;
     }
 
-    void addClaims(int change) {
-        claims += change;
+    void add(ClaimRequest claim) {
+        claims.add(claim);
+        permitsClaimed += claim.permits();
+    }
+
+    void remove(ClaimRequest claim) {
+        claims.remove(claim);
+        permitsClaimed -= claim.permits();
+    }
+
+    boolean hasClaimOf(int permits, int withheld) {
+        return claims.stream().anyMatch(claim -> claim.permits() == permits && claim.withheld() == withheld);
     }
 
     /** To be read when a claim is sent, and given to {@link #pause} if it is refused. */

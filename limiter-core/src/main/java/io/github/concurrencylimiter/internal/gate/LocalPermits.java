@@ -1,11 +1,16 @@
 package io.github.concurrencylimiter.internal.gate;
 
 /** Permits that belong to this JVM alone, so every answer comes at once. */
-record LocalPermits(Admissions admissions) implements PermitSource {
+record LocalPermits(String name, Admissions admissions) implements PermitSource {
 
     @Override
     public boolean isLocal() {
         return true;
+    }
+
+    @Override
+    public void changeLimitEverywhere(int own, int limit) {
+        throw new IllegalStateException("Limiter '" + name + "' is not shared between JVMs. Use setMaxConcurrent.");
     }
 
     @Override

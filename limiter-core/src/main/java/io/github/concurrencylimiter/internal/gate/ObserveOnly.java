@@ -35,10 +35,25 @@ final class ObserveOnly {
             overflows |= exceeds(slots.takeBeyondLimit(call.permits) - permitsOfCounted, call, usable, queueSize);
         }
         if (overflows && !call.isQueued()) {
-            call.wouldBeRejected = true;
-            counted++;
-            addCounted(call, call.permits);
+            count(call);
         }
+    }
+
+    /** The same for a call that the permit source has judged. */
+    void take(Waiter call, int permits, boolean wouldBeRejected) {
+        call.permits = permits;
+        if (!call.keyOnly) {
+            slots.takeBeyondLimit(permits);
+        }
+        if (wouldBeRejected) {
+            count(call);
+        }
+    }
+
+    private void count(Waiter call) {
+        call.wouldBeRejected = true;
+        counted++;
+        addCounted(call, call.permits);
     }
 
     void onFinished(Waiter call) {

@@ -27,6 +27,11 @@ public interface PermitSource {
             }
 
             @Override
+            public int permitsAskedFor() {
+                return 0;
+            }
+
+            @Override
             public boolean isShareHeldElsewhere() {
                 return false;
             }
@@ -35,12 +40,14 @@ public interface PermitSource {
         /** For how many of the lane's waiters an answer is due. It goes to the first, whoever they are by then. */
         int waitersAskedFor();
 
+        int permitsAskedFor();
+
         /** Whether other JVMs hold the key's share, so that its waiters cannot run. */
         boolean isShareHeldElsewhere();
     }
 
     static Factory local() {
-        return (gate, admissions) -> new LocalPermits(admissions);
+        return (gate, admissions) -> new LocalPermits(gate.name(), admissions);
     }
 
     static Factory in(PermitStore store) {
@@ -52,6 +59,22 @@ public interface PermitSource {
 
     /** Called once, without the lock, when the gate is whole. */
     default void start() {}
+
+    /** The limit, given the one that this JVM's own settings and rule make. */
+    default int limitInForce(int own) {
+        return own;
+    }
+
+    /** Has every JVM whose own limit is the first number use the second. Called without the lock, and blocks. */
+    void changeLimitEverywhere(int own, int limit);
+
+    /** Throws for a call that this source could never admit. Called without the lock, before the call arrives. */
+    default void check(Waiter newcomer) {}
+
+    /** Under observe-only, starts to find out whether a newcomer would be rejected. If this is false, the gate can tell. */
+    default boolean observe(Waiter newcomer, Followups after) {
+        return false;
+    }
 
     /** Admits a newcomer whom no waiter goes before, or starts to find out. If this is false, it has done neither. */
     boolean request(Waiter newcomer, Followups after);

@@ -43,10 +43,6 @@ public record Settings(
             if (floor > 0 && shared) {
                 throw checks.invalid("adaptive is true, but permitStore is set, and a shared limit cannot adapt");
             }
-            if (reserves.total() > 0 && shared) {
-                throw checks.invalid(
-                        reserves.stated() + ", but permitStore is set, and a shared limit can have no reserve");
-            }
             if (reserves.total() > 0 && order == QueueOrder.UNFAIR) {
                 throw checks.invalid(reserves.stated() + ", but queueOrder is UNFAIR, which knows no priorities");
             }
@@ -71,9 +67,6 @@ public record Settings(
         requireAbove(fixed.reserves(), "maxConcurrent", maxConcurrent, checks);
         if (observeOnly && fixed.floor() > 0) {
             throw checks.invalid("observeOnly is true, but adaptive is true, and only an enforced limit can adapt");
-        }
-        if (observeOnly && fixed.shared()) {
-            throw checks.invalid("observeOnly is true, but permitStore is set, and a shared limit cannot only observe");
         }
     }
 

@@ -5,54 +5,38 @@ import io.github.concurrencylimiter.internal.support.Log;
 import io.github.concurrencylimiter.spi.Claim;
 import io.github.concurrencylimiter.spi.Claim.Status;
 import io.github.concurrencylimiter.spi.PermitStore;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.CompletionException;
 
 /**
  * Permits that are kept in a store, which is asked outside the lock. Guarded by the gate's lock, but for {@link #send}.
  *
- * <p>A claim asks the store for one permit. A newcomer claims for itself. For the calls that wait, claims are sent in the
- * queue's order, as many at once as the {@link ClaimBudget} allows. Such a claim belongs to a lane and not to a call: its
- * grant goes to whoever is first in that lane when it comes. The permits that are held and claimed never exceed the limit.
+ * <p>A claim asks the store for one call's permits. A newcomer claims for itself. For the calls that wait, claims are sent
+ * in the queue's order, as many at once as the {@link ClaimBudget} allows. Such a claim belongs to a lane and not to a call:
+ * see {@link Grant}. Unless the limit is only observed, the permits that are held and claimed never exceed it.
  *
  * <p>A lane whose share is held elsewhere is paused until the store says that it may have room. While the budget is
  * empty, an answer or a poll is due, so no waiter depends on a hint.
  */
 final class StorePermits implements PermitSource {
 
-    /** One round trip. The waiter is the call that it was sent for, and the hints are its lane's count at that time. */
-    private record ClaimRequest(
-            Waiter waiter, boolean forNewcomer, int limit, int limitPerKey, boolean mayWait, int shareHints)
-            implements PermitStore.Request {
-
-        @Override
-        public @Nullable String key() {
-            Key key = waiter.options.key();
-            return key == null ? null : (String) key.value();
-        }
-
-        @Override
-        public boolean keyOnly() {
-            return waiter.keyOnly;
-        }
-    }
+    /** A store may keep an entry for each permit, and serve nobody else while it writes them. */
+    private static final int MAX_PERMITS_OF_A_CALL = 1_000;
 
     private final Gate gate;
     private final Admissions admissions;
     private final PermitStore store;
     private final WaitQueue queue;
     private final ClaimBudget budget = new ClaimBudget();
+    private final OverdueWaiters overdue;
+    private final ObservedQueue observed;
 
-    /** Waiters whose time ran out during a claim that nobody else could use. */
-    private final List<Waiter> overdue = new ArrayList<>();
-
-    /** Permits that were claimed and not yet answered, for any purpose. */
-    private int permitsInFlight;
+    /** Permits that were claimed and not yet answered, for newcomers too. */
+    private long permitsInFlight;
 
     private int claimsForWaiters;
+    private int heavyClaimsForWaiters;
     private boolean storeIsClosed;
     private volatile boolean pollIsScheduled;
     private volatile int runningEverywhere = Reports.NO_CLUSTER_COUNT;
@@ -62,6 +46,8 @@ final class StorePermits implements PermitSource {
         this.admissions = admissions;
         this.store = store;
         this.queue = admissions.queue;
+        this.overdue = new OverdueWaiters(admissions);
+        this.observed = new ObservedQueue(admissions);
     }
 
     @Override
@@ -71,7 +57,9 @@ final class StorePermits implements PermitSource {
 
     @Override
     public void start() {
-        store.connect(new StoreListener());
+        StoreListener listener = new StoreListener();
+        store.connect(listener);
+        listener.onLimitChanged();
     }
 
     @Override
@@ -80,24 +68,66 @@ final class StorePermits implements PermitSource {
     }
 
     @Override
+    public int limitInForce(int own) {
+        return store.limitInForce(own);
+    }
+
+    @Override
+    public void changeLimitEverywhere(int own, int limit) {
+        try {
+            store.changeLimit(own, limit).toCompletableFuture().join();
+        } catch (CompletionException failure) {
+            Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
+            throw new IllegalStateException(
+                    "Limiter '" + gate.name() + "' keeps its limit, as the change could not be stored: "
+                            + cause.getMessage(),
+                    cause);
+        }
+    }
+
+    @Override
+    public void check(Waiter newcomer) {
+        int permits = Math.min(Math.min(newcomer.options.weight(), newcomer.share), gate.settings().limit());
+        if (permits > MAX_PERMITS_OF_A_CALL) {
+            throw new IllegalArgumentException("Limiter '" + gate.name() + "' is shared between JVMs, so a call can take "
+                    + "at most " + MAX_PERMITS_OF_A_CALL + " permits, but this one would take " + permits
+                    + ". Count the weights and the limit in a larger unit.");
+        }
+    }
+
+    @Override
     public boolean request(Waiter newcomer, Followups after) {
-        boolean asks = newcomer.keyOnly || (hasRoom() && passesNoWaiter(newcomer));
+        boolean asks = newcomer.keyOnly || (hasRoomFor(newcomer) && (newcomer.passesQueue || asksAhead(newcomer)));
         if (asks) {
             claim(newcomer, after);
         }
         return asks;
     }
 
+    /** It awaits the answer as it would if the limit were enforced, so that the count is what enforcing would reject. */
+    @Override
+    public boolean observe(Waiter newcomer, Followups after) {
+        claim(newcomer, after);
+        return true;
+    }
+
     /**
-     * A waiter whose permit is on its way is no reason to queue, as long as there seems to be one for the newcomer too.
-     * Or under steady load a queue, once there, would never empty, and would let through only its size per round trip.
+     * Whether a newcomer who goes before every waiter that has no claim may get what those were refused. A waiter whose
+     * permits are on their way is no reason to queue, as long as there seem to be some for the newcomer too. Or under
+     * steady load a queue, once there, would never empty, and would let through only its size per round trip.
      */
-    private boolean passesNoWaiter(Waiter newcomer) {
-        Lane lane = newcomer.lane();
-        return queue.next() == null
-                && !LaneInStore.of(lane).hasUnclaimedWaiter()
-                && lane.willHaveRoomFor(newcomer)
-                && (claimsForWaiters == 0 || unclaimedPermits() > 0);
+    private boolean asksAhead(Waiter newcomer) {
+        if (!newcomer.lane().willHaveRoomFor(newcomer)) {
+            return false;
+        }
+        Waiter next = queue.next();
+        if (next != null) {
+            return freePermitsNeededBy(newcomer) < freePermitsNeededBy(next);
+        }
+        Waiter mostImportant = queue.oldest();
+        return claimsForWaiters == 0
+                || seemsToFit(newcomer)
+                || (mostImportant != null && admissions.limitFor(newcomer) > admissions.limitFor(mostImportant));
     }
 
     @Override
@@ -105,49 +135,80 @@ final class StorePermits implements PermitSource {
         if (storeIsClosed) {
             admissions.rejectWaiters(Reason.UNAVAILABLE, after);
         }
-        for (Waiter next = queue.next(); next != null && mayClaim(); next = queue.next()) {
+        Waiter next = queue.next();
+        if (next != null && claimsForWaiters == 0) {
+            budget.onNext(freePermitsNeededBy(next));
+        }
+        for (; next != null && mayClaimFor(next); next = queue.next()) {
             budget.spend();
             claim(next, after);
         }
         budget.trimTo(claimsForWaiters);
     }
 
-    private boolean mayClaim() {
-        return !budget.isEmpty() && claimsForWaiters < LaneState.MAX_WAITERS_ASKED_FOR && hasRoom();
+    /** Behind a heavy waiter's claim, another could take the permits that are being gathered for it. */
+    private boolean mayClaimFor(Waiter next) {
+        return !budget.isEmpty()
+                && claimsForWaiters < LaneState.MAX_WAITERS_ASKED_FOR
+                && hasRoomFor(next)
+                && (heavyClaimsForWaiters == 0 || seemsToFit(next))
+                && isFirstProvidedFor(next.lane());
     }
 
-    private boolean hasRoom() {
-        return admissions.running() + permitsInFlight < admissions.settings().limit();
+    /** Claims of another kind make a lane's first waiter count as asked for. They must run out, or it never would be. */
+    private boolean isFirstProvidedFor(Lane lane) {
+        Waiter first = Objects.requireNonNull(queue.firstIn(lane));
+        return lane.inSource.waitersAskedFor() == 0
+                || LaneInStore.of(lane).hasClaimOf(admissions.permitsFor(first), admissions.withheldFrom(first));
     }
 
-    private int unclaimedPermits() {
-        return admissions.settings().limit() - Math.max(runningEverywhere, admissions.running()) - permitsInFlight;
+    private boolean hasRoomFor(Waiter waiter) {
+        return admissions.running() + permitsInFlight + admissions.permitsFor(waiter) <= admissions.limitFor(waiter);
+    }
+
+    private boolean seemsToFit(Waiter waiter) {
+        return unclaimedPermits(waiter) >= admissions.permitsFor(waiter);
+    }
+
+    private int unclaimedPermits(Waiter waiter) {
+        long taken = Math.max(runningEverywhere, admissions.running()) + permitsInFlight;
+        return (int) Math.max(0, admissions.limitFor(waiter) - taken);
+    }
+
+    private long freePermitsNeededBy(Waiter waiter) {
+        return (long) admissions.permitsFor(waiter) + admissions.withheldFrom(waiter);
     }
 
     private void claim(Waiter waiter, Followups after) {
         Settings settings = admissions.settings();
         Lane lane = waiter.lane();
-        boolean mayWait = waiter.isQueued() || (waiter.timeoutNanos > 0 && settings.mayQueue());
         ClaimRequest request = new ClaimRequest(
                 waiter,
                 !waiter.isQueued(),
-                settings.limit(),
+                admissions.permitsFor(waiter),
+                admissions.limitFor(waiter),
+                admissions.withheldFrom(waiter),
                 lane.share,
-                mayWait,
+                !settings.observeOnly() && (waiter.isQueued() || (waiter.timeoutNanos > 0 && settings.mayQueue())),
                 LaneInStore.of(lane).shareHints());
-        permitsInFlight += waiter.keyOnly ? 0 : 1;
+        permitsInFlight += request.permitsOfLimit();
         countInLane(request, 1);
         after.add(() -> send(request, after));
     }
 
     /** Either count keeps a place in the key's share, and the lane in being, until the answer comes. */
-    private void countInLane(ClaimRequest request, int change) {
-        Lane lane = request.waiter().lane();
+    private void countInLane(ClaimRequest request, int claims) {
+        Lane lane = request.asker().lane();
         if (request.forNewcomer()) {
-            queue.addRunning(lane, change);
+            queue.addRunning(lane, claims * request.permits());
         } else {
-            LaneInStore.of(lane).addClaims(change);
-            claimsForWaiters += change;
+            if (claims > 0) {
+                LaneInStore.of(lane).add(request);
+            } else {
+                LaneInStore.of(lane).remove(request);
+            }
+            claimsForWaiters += claims;
+            heavyClaimsForWaiters += request.permits() > 1 ? claims : 0;
             queue.refresh(lane);
         }
     }
@@ -170,61 +231,72 @@ final class StorePermits implements PermitSource {
     }
 
     private void onAnswer(ClaimRequest request, Claim claim, Followups after) {
-        Waiter asker = request.waiter();
+        Waiter asker = request.asker();
         Status status = claim.status();
-        permitsInFlight -= asker.keyOnly ? 0 : 1;
+        permitsInFlight -= request.permitsOfLimit();
+        if (admissions.settings().observeOnly() && !asker.isDecided()) {
+            admitObserved(request, claim, after);
+        } else {
+            enforce(request, claim, after);
+        }
+        updatePause(request, status);
+        // Only now, so that the lane outlives a newcomer's move from asking to waiting.
+        countInLane(request, -1);
+        overdue.onAnswer(asker.lane(), after);
+        if (!asker.keyOnly) {
+            int unclaimed = unclaimedPermits(Objects.requireNonNullElse(queue.next(), asker));
+            budget.onAnswer(status, (long) request.permits() + request.withheld(), unclaimed, permitsInFlight == 0);
+        }
+        onCallLeft(asker, after);
+        keepPolling(after);
+    }
+
+    private void admitObserved(ClaimRequest request, Claim claim, Followups after) {
+        Waiter asker = request.asker();
+        boolean wouldBeRejected = switch (claim.status()) {
+            case GRANTED -> false;
+            case FULL, KEY_FULL -> !observed.tryAdd(asker, claim.status() == Status.KEY_FULL);
+            case UNAVAILABLE -> true;
+        };
+        asker.giveBack = claim::release;
+        admissions.admitObserved(asker, request.permits(), wouldBeRejected, after);
+    }
+
+    private void enforce(ClaimRequest request, Claim claim, Followups after) {
+        Waiter asker = request.asker();
+        Status status = claim.status();
         if (status == Status.GRANTED) {
-            onGranted(request, claim, after);
+            Waiter taker = new Grant(admissions, request, runningEverywhere).taker();
+            if (taker == null || !tryAdmit(taker, claim, after)) {
+                after.add(claim::release);
+            } else if (request.forNewcomer() && taker == asker) {
+                queue.onOvertakenBy(asker);
+            }
         }
         if (status == Status.UNAVAILABLE && !asker.isDecided()) {
             admissions.reject(asker, Reason.UNAVAILABLE, after);
         } else if (request.forNewcomer() && !asker.isDecided()) {
             Lane lane = asker.lane();
             // The newcomer's own claim still counts as running.
-            long heldByKey = status == Status.KEY_FULL ? lane.share : lane.running - 1;
+            long heldByKey = status == Status.KEY_FULL ? lane.share : lane.running - request.permits();
             admissions.queueOrReject(asker, heldByKey, after);
         }
-        updatePause(request, status);
-        // Only now, so that the lane outlives a newcomer's move from asking to waiting.
-        countInLane(request, -1);
-        rejectOverdue(asker.lane(), after);
-        if (!asker.keyOnly) {
-            budget.onAnswer(status, unclaimedPermits(), permitsInFlight == 0);
-        }
-        onCallLeft(asker, after);
-        keepPolling(after);
     }
 
-    /** During the round trip calls may have left, the limit shrunk, or a nested call taken the key's last place. */
-    private void onGranted(ClaimRequest request, Claim claim, Followups after) {
-        Waiter taker = takerOf(request);
-        if (taker != null) {
-            taker.giveBack = claim::release;
+    private boolean tryAdmit(Waiter taker, Claim claim, Followups after) {
+        // Set first, as a thread that sees its admission may end the call at once.
+        taker.giveBack = claim::release;
+        if (!admissions.tryAdmit(taker, after)) {
+            taker.giveBack = null;
         }
-        if (taker == null || !admissions.tryAdmit(taker, after)) {
-            after.add(claim::release);
-        }
-    }
-
-    private @Nullable Waiter takerOf(ClaimRequest request) {
-        Waiter asker = request.waiter();
-        Lane lane = asker.lane();
-        Waiter first = asker.keyOnly ? null : queue.firstIn(lane);
-        if (!request.forNewcomer()) {
-            return first != null && lane.hasRoomFor(first) ? first : null;
-        }
-        // A newcomer's claim has kept its place in the share, so whoever takes the grant fits.
-        // One who came earlier may have been refused a moment before this permit was freed.
-        Waiter refused = asker.keyOnly ? null : queue.firstUnclaimedIn(lane);
-        boolean givesWay = refused != null && refused.arrival < asker.arrival && !queue.goesBefore(asker, refused);
-        return givesWay || asker.isDecided() ? first : asker;
+        return taker.isAdmitted();
     }
 
     /** The store watches a key's share only for a request that may wait. */
     private static void updatePause(ClaimRequest request, Status status) {
-        LaneInStore lane = LaneInStore.of(request.waiter().lane());
+        LaneInStore lane = LaneInStore.of(request.asker().lane());
         if (status == Status.KEY_FULL) {
-            if (request.mayWait() && (!request.forNewcomer() || request.waiter().isQueued())) {
+            if (request.mayWait() && (!request.forNewcomer() || request.asker().isQueued())) {
                 lane.pause(request.limitPerKey(), request.shareHints());
             }
         } else if (status != Status.UNAVAILABLE) {
@@ -232,37 +304,12 @@ final class StorePermits implements PermitSource {
         }
     }
 
-    /**
-     * In a long fair queue the next waiter is always about to time out. If each has a key of its own, no other could use
-     * its grant, and nobody would ever be admitted.
-     */
     @Override
     public boolean delaysTimeoutOf(Waiter waiter) {
-        LaneInStore lane = LaneInStore.of(waiter.lane());
-        boolean delays = waiter.options.hasKey() && !lane.isShareHeldElsewhere() && !lane.hasUnclaimedWaiter();
-        if (delays) {
-            overdue.add(waiter);
-        }
-        return delays;
+        return overdue.tryAdd(waiter);
     }
 
-    /** They go on waiting only while the answers are grants for them, or newcomers could overtake them for ever. */
-    private void rejectOverdue(Lane lane, Followups after) {
-        if (overdue.isEmpty()) {
-            return;
-        }
-        List<Waiter> inLane =
-                overdue.stream().filter(waiter -> waiter.lane() == lane).toList();
-        if (inLane.stream().noneMatch(Waiter::isAdmitted)
-                || LaneInStore.of(lane).hasUnclaimedWaiter()) {
-            inLane.stream()
-                    .filter(Waiter::isQueued)
-                    .forEachOrdered(waiter -> admissions.reject(waiter, Reason.TIMEOUT, after));
-        }
-        overdue.removeIf(Waiter::isDecided);
-    }
-
-    /** A turn that the store kept for a call that has left would hold back a permit from other JVMs. */
+    /** A turn that the store kept for a call that has left would hold back permits from other JVMs. */
     @Override
     public void onCallLeft(Waiter waiter, Followups after) {
         Key key = waiter.lane().key;
@@ -275,14 +322,18 @@ final class StorePermits implements PermitSource {
         }
     }
 
+    /** Before the lock, so that the store sees the release ahead of the next waiter's claim. */
     @Override
     public void release(Waiter waiter) {
-        // Before the lock, so that the store sees the release ahead of the next waiter's claim.
-        Log.ifFails(Objects.requireNonNull(waiter.giveBack));
+        // A waiter that observe-only let in has nothing in the store.
+        if (waiter.giveBack != null) {
+            Log.ifFails(waiter.giveBack);
+        }
     }
 
     @Override
     public void onCallEnded(Waiter waiter) {
+        observed.onCallEnded(waiter);
         onShareFreed(waiter.lane());
         budget.onPermitFreed();
     }
@@ -345,6 +396,14 @@ final class StorePermits implements PermitSource {
         @Override
         public void onCounted(int running) {
             runningEverywhere = Math.max(running, Reports.NO_CLUSTER_COUNT);
+        }
+
+        @Override
+        public void onLimitChanged() {
+            gate.decide(after -> {
+                admissions.followLimitRule();
+                budget.allowOne();
+            });
         }
 
         @Override

@@ -162,7 +162,6 @@ class ViewTest {
         assertUnsupported(() -> unfair.withWeight(2).withPriority(LOW), "UNFAIR", "LOW");
         assertUnsupported(() -> unfair.withWeight(2).forKey("a"), "maxConcurrentPerKey", "ROUND_ROBIN");
         assertUnsupported(() -> adaptive().build().withWeight(2), "weight of 2", "adaptive");
-        assertUnsupported(() -> inStore().build().withWeight(2), "weight of 2", "permit store");
     }
 
     @Test
@@ -180,7 +179,6 @@ class ViewTest {
                 limiter(5, 0).reserve(HIGH, 2).reserve(NORMAL, 3)::build, "maxConcurrent", "reserves (5 together)");
         assertInvalid(limiter(5, 0).reserve(HIGH, Integer.MAX_VALUE).reserve(NORMAL, 2)::build, "reserves");
         assertInvalid(adaptive().minConcurrent(2).reserve(HIGH, 2)::build, "minConcurrent", "reserves");
-        assertInvalid(inStore().reserve(HIGH, 1)::build, "reserve", "permitStore");
         assertInvalid(limiter(5, 0).queueOrder(QueueOrder.UNFAIR).reserve(HIGH, 1)::build, "reserve", "UNFAIR");
         assertInvalid(() -> limiter(5, 0).reserve(LOW, 1), "LOW");
         assertInvalid(() -> limiter(5, 0).reserve(HIGH, -1), "HIGH", "-1");
@@ -209,9 +207,7 @@ class ViewTest {
     void otherSettingsThatCannotWorkAreRefused() {
         assertInvalid(limiter(5, 0).keyShare(key -> 1)::build, "keyShare", "maxConcurrentPerKey");
         assertInvalid(adaptive().observeOnly(true)::build, "observeOnly", "adaptive");
-        assertInvalid(inStore().observeOnly(true)::build, "observeOnly", "permitStore");
         assertInvalid(() -> adaptive().build().setObserveOnly(true), "observeOnly", "adaptive");
-        assertInvalid(() -> inStore().build().setObserveOnly(true), "observeOnly", "permitStore");
         assertInvalid(() -> limiter(5, 0).warnIfHeldFor(Duration.ZERO), "warnIfHeldFor");
     }
 

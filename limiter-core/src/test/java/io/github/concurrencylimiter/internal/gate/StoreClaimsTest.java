@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static io.github.concurrencylimiter.testing.Leaks.eventually;
 import static io.github.concurrencylimiter.testing.Limiters.limiter;
 import static io.github.concurrencylimiter.testing.Outcomes.rejectionOf;
@@ -298,6 +299,130 @@ class StoreClaimsTest {
         assertThat(calls).map(call -> rejectionOf(call).reason()).containsOnly(Reason.UNAVAILABLE);
     }
 
+    @Test
+    void grantForALightWaiterDoesNotPassAHeavyOneThatWasRefused() {
+        startShut(limiter(1, 5));
+        CompletableFuture<Permit> light = call(limiter);
+        CompletableFuture<Permit> heavy = call(limiter.withWeight(4));
+        CompletableFuture<Permit> behind = call(limiter);
+        limiter.setMaxConcurrent(6);
+        store.limiter.onCounted(1);
+        store.grant();
+        assertThat(store.permits()).containsExactly(4, 1);
+
+        store.limiter.onCounted(6);
+        store.answer(Claim.full());
+        store.grant();
+
+        resultOf(light);
+        assertThat(List.of(heavy, behind)).noneMatch(CompletableFuture::isDone);
+        assertThat(store.unreleased).hasValue(1);
+        assertThat(store.permits()).containsExactly(4);
+    }
+
+    @Test
+    void noClaimFollowsAHeavyOneUnlessThereSeemsToBeRoomForBoth() {
+        startShut(keyed(1, 4));
+        call(limiter.forKey("a").withWeight(4));
+        call(limiter.forKey("b"));
+        store.limiter.onCounted(2);
+        limiter.setMaxConcurrent(6);
+
+        store.limiter.onPermitFreed();
+        assertThat(store.permits()).containsExactly(4);
+
+        store.limiter.onCounted(1);
+        store.limiter.onPermitFreed();
+        assertThat(store.permits()).containsExactly(4, 1);
+    }
+
+    @Test
+    void underNewestFirstAGrantThatDoesNotSuitTheNewestGoesToTheCallThatAsked() {
+        startShut(limiter(1, 5).queueOrder(QueueOrder.NEWEST_FIRST));
+        CompletableFuture<Permit> asker = call(limiter.withWeight(2));
+        limiter.setMaxConcurrent(3);
+        CompletableFuture<Permit> newest = call(limiter.withWeight(3));
+
+        store.grant();
+
+        resultOf(asker);
+        assertThat(newest).isNotDone();
+    }
+
+    @Test
+    void waiterWhoseSuccessorHasAnotherWeightAwaitsItsAnswer() {
+        startShut(limiter(1, 5));
+        CompletableFuture<Permit> hasty = call(limiter.withMaxWait(Duration.ofNanos(1)));
+        call(limiter.withWeight(2));
+        limiter.setMaxConcurrent(2);
+        time.advance(1);
+
+        store.grant();
+
+        resultOf(hasty);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, true", "4, false"})
+    void grantForAHighCallThatLeftGoesToALowOneOnlyIfItIsNoReserve(int runningEverywhere, boolean passedOn) {
+        startShut(limiter(4, 5).reserve(Priority.HIGH, 1));
+        CompletableFuture<Permit> high = call(limiter.withPriority(Priority.HIGH));
+        CompletableFuture<Permit> low = call(limiter.withPriority(Priority.LOW));
+        limiter.setMaxConcurrent(4);
+        high.cancel(false);
+
+        store.limiter.onCounted(runningEverywhere);
+        store.grant();
+
+        assertThat(limiter.stats().running()).isEqualTo(passedOn ? 1 : 0);
+        assertThat(store.unreleased).hasValue(passedOn ? 1 : 0);
+        low.cancel(false);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true", "false"})
+    void highCallThatMayNotWaitAsksForTheReserveWhateverLowCallsWait(boolean theirClaimIsUnderWay) {
+        start(limiter(4, 5).reserve(Priority.HIGH, 1));
+        store.limiter.onCounted(3);
+        call(limiter.withPriority(Priority.LOW));
+        store.answerAll(Claim.full());
+        if (theirClaimIsUnderWay) {
+            store.poll();
+        }
+
+        call(limiter.withPriority(Priority.HIGH).withMaxWait(Duration.ZERO));
+
+        assertThat(store.underWay)
+                .map(question -> question.request().limit() + "+" + question.request().withheld())
+                .isEqualTo(theirClaimIsUnderWay ? List.of("3+1", "4+0") : List.of("4+0"));
+    }
+
+    @Test
+    void lightWaiterAsksAtOnceWhenTheHeavyOneThatWasRefusedLeaves() {
+        start(limiter(6, 5));
+        CompletableFuture<Permit> heavy = call(limiter.withWeight(4));
+        store.answerAll(Claim.full());
+        call(limiter);
+        assertThat(store.underWay).isEmpty();
+
+        heavy.cancel(false);
+
+        assertThat(store.permits()).containsExactly(1);
+    }
+
+    @Test
+    void callTakesAtMostAThousandPermitsOfAStore() {
+        start(limiter(1_001, 0));
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(limiter.withWeight(5_000)::acquire)
+                .withMessageContainingAll("at most 1000 permits", "would take 1001");
+
+        limiter.setMaxConcurrent(1_000);
+        call(limiter.withWeight(5_000));
+        assertThat(store.permits()).containsExactly(1_000);
+    }
+
     private static final class ScriptedStore implements PermitStore {
 
         record Question(Request request, CompletableFuture<Claim> answer) {}
@@ -340,6 +465,10 @@ class StoreClaimsTest {
             }
         }
 
+        List<Integer> permits() {
+            return underWay.stream().map(claim -> claim.request().permits()).toList();
+        }
+
         /** Those of the claims under way, in the order in which they were sent. */
         String keys() {
             return String.join(
@@ -365,6 +494,16 @@ class StoreClaimsTest {
 
         @Override
         public void nobodyWaits(String key) {}
+
+        @Override
+        public CompletionStage<?> changeLimit(int configured, int limit) {
+            return CompletableFuture.failedStage(new UnsupportedOperationException("This store keeps no limit"));
+        }
+
+        @Override
+        public int limitInForce(int configured) {
+            return configured;
+        }
 
         @Override
         public String keyOf(Object key) {

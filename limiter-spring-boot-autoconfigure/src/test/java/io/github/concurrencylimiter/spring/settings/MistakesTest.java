@@ -69,11 +69,9 @@ class MistakesTest {
             instances: {a: {max-concurrent: 1, queue-order: round-robin}} | instances.a.queue-order does nothing without queue-size | or remove queue-order
             instances: {a: {max-concurrent: 1, key-share: '1'}}     | instances.a.key-share does nothing without max-concurrent-per-key | or remove key-share
             instances: {a: {max-concurrent: 1, observe-only: true, adaptive: true}} | instances.a.observe-only is true, but concurrency-limiter.instances.a.adaptive is true | or concurrency-limiter.instances.a.adaptive.
-            {defaults: {observe-only: true}, instances: {a: {max-concurrent: 1, scope: cluster}}} | defaults.observe-only is true, but concurrency-limiter.instances.a.scope is cluster | Change concurrency-limiter.instances.a.observe-only or
             instances: {a: {max-concurrent: 3, reserved-for-high: 1, reserved-for-normal: 2}} | instances.a.max-concurrent must be above the reserves, but is 3 | Change concurrency-limiter.instances.a.max-concurrent
             instances: {a: {max-concurrent: 3, reserved-for-high: 2147483647, reserved-for-normal: 2}} | instances.a.max-concurrent must be above the reserves, but is 3 | Change concurrency-limiter.instances.a.max-concurrent
             instances: {a: {max-concurrent: 9, adaptive: true, reserved-for-normal: 1}} | instances.a.min-concurrent must be above the reserves, but is 1 | Change concurrency-limiter.instances.a.min-concurrent
-            instances: {a: {max-concurrent: 9, scope: cluster, reserved-for-high: 1}} | instances.a.reserved-for-high is 1, but concurrency-limiter.instances.a.scope is cluster | a.reserved-for-high or
             instances: {a: {max-concurrent: 9, queue-size: 1, queue-order: unfair, reserved-for-normal: 1}} | instances.a.reserved-for-normal is 1, but concurrency-limiter.instances.a.queue-order is UNFAIR | or concurrency-limiter.instances.a.queue-order
             defaults: {reserved-for-high: 10%}      | defaults.reserved-for-high must be a whole number | Correct the value
             defaults: {warn-if-held-for: 0}         | defaults.warn-if-held-for must be more than zero | Change concurrency-limiter.defaults.warn-if-held-for
