@@ -83,9 +83,7 @@ class ModelTest {
     Arbitrary<Setup> setups() {
         return Arbitraries.of(false, false, true)
                 .flatMap(inStore -> Combinators.combine(
-                                rules(2),
-                                integers().between(0, 5),
-                                integers().between(0, 6))
+                                rules(2), integers().between(0, 5), integers().between(0, 6))
                         .as((rules, limit, queueSize) -> new Setup(rules, limit, queueSize, inStore)));
     }
 

@@ -39,7 +39,8 @@ final class Operation {
     }
 
     static Operation release(Lease lease) {
-        return new Operation("release", lease.share, lease.id, lease.permits, lease.keyOnly ? 1 : 0, lease.limit, lease.limitPerKey);
+        return new Operation(
+                "release", lease.share, lease.id, lease.permits, lease.keyOnly ? 1 : 0, lease.limit, lease.limitPerKey);
     }
 
     /** Leaves the line of a share, or with null that of the whole limit. */

@@ -147,7 +147,9 @@ final class RedisPermitStore implements PermitStore {
             return Claim.granted(() -> {});
         }
         int permits = Math.min(request.permits(), outageMaxConcurrent);
-        return outagePermits.tryAcquire(permits) ? Claim.granted(() -> outagePermits.release(permits)) : Claim.unavailable();
+        return outagePermits.tryAcquire(permits)
+                ? Claim.granted(() -> outagePermits.release(permits))
+                : Claim.unavailable();
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.redis;
 
-import io.github.concurrencylimiter.redis.StoredLimit.Change;
 import io.github.concurrencylimiter.redis.Layout.Pool;
+import io.github.concurrencylimiter.redis.StoredLimit.Change;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,7 +92,8 @@ final class Script {
         return System.nanoTime() - lastBatchAt;
     }
 
-    private CompletableFuture<List<Long>> runBatch(List<String> keys, List<String> operations, boolean checkIsDue, Change change, boolean keep) {
+    private CompletableFuture<List<Long>> runBatch(
+            List<String> keys, List<String> operations, boolean checkIsDue, Change change, boolean keep) {
         lastBatchAt = System.nanoTime();
         if (checkIsDue) {
             evictionCheckedAt = lastBatchAt;
@@ -112,7 +113,9 @@ final class Script {
             }
             List<Long> end = answers.subList(answers.size() - NUMBERS_AFTER_THE_ANSWERS, answers.size());
             onCounted.accept(end.get(0).intValue());
-            storedLimit.onAnswer(change, new Change(end.get(1), end.get(2).intValue(), end.get(3).intValue()));
+            storedLimit.onAnswer(
+                    change,
+                    new Change(end.get(1), end.get(2).intValue(), end.get(3).intValue()));
         });
     }
 

@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.redis;
 
-import java.util.function.BiConsumer;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
@@ -11,6 +10,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +46,11 @@ final class Sessions {
     private int attempts;
     private long lastStartOrEnd = System.nanoTime() - RETRY_NANOS;
 
-    Sessions(Connector connector, Options options, ScheduledExecutorService timer, BiConsumer<String, String> onMessage) {
+    Sessions(
+            Connector connector,
+            Options options,
+            ScheduledExecutorService timer,
+            BiConsumer<String, String> onMessage) {
         this.connector = connector;
         this.options = options;
         this.timer = timer;

@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.redis;
 
-import java.util.stream.IntStream;
 import static io.github.concurrencylimiter.fixtures.Eventually.PATIENCE;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.connect;
@@ -22,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -103,8 +103,10 @@ class CallOptionsTest {
     @Test
     void weightCountsInTheLimitAndTheShareAndAllOfItIsPutBackAfterALoss() {
         RedisPermitStore store = (RedisPermitStore) here.storeFor("partner");
-        ConcurrencyLimiter one = shared(store, "partner", 6).maxConcurrentPerKey(4).build();
-        ConcurrencyLimiter other = shared(there, "partner", 6).maxConcurrentPerKey(4).build();
+        ConcurrencyLimiter one =
+                shared(store, "partner", 6).maxConcurrentPerKey(4).build();
+        ConcurrencyLimiter other =
+                shared(there, "partner", 6).maxConcurrentPerKey(4).build();
 
         try (Permit heavy = one.forKey("acme").withWeight(3).acquire()) {
             server.ok("FLUSHALL");
@@ -116,7 +118,8 @@ class CallOptionsTest {
             assertThat(refusalBy(other.withWeight(3))).isNull();
         }
         server.awaitEmpty();
-        other.withWeight(100).run(() -> assertThat(other.stats().clusterRunning()).hasValue(6));
+        other.withWeight(100)
+                .run(() -> assertThat(other.stats().clusterRunning()).hasValue(6));
     }
 
     @Test

@@ -108,11 +108,14 @@ class FleetOptionsTest {
             List<Call> calls = fleet.handOver(300, 3);
 
             fleet.drain();
-            System.out.println("Heavy calls among 300: " + calls.stream().filter(call -> call.weight() == 4).count());
+            System.out.println("Heavy calls among 300: "
+                    + calls.stream().filter(call -> call.weight() == 4).count());
             assertThat(fleet.peak()).isEqualTo(6);
             assertThat(fleet.rejections()).isZero();
             for (Jvm jvm : heavy) {
-                assertThat(calls).filteredOn(call -> call.jvm() == jvm && call.weight() == 4).hasSizeGreaterThan(8);
+                assertThat(calls)
+                        .filteredOn(call -> call.jvm() == jvm && call.weight() == 4)
+                        .hasSizeGreaterThan(8);
             }
             assertThat(calls).filteredOn(call -> call.weight() == 1).hasSizeGreaterThan(100);
         }
@@ -159,7 +162,9 @@ class FleetOptionsTest {
             List<Call> calls = fleet.handOver(600, limit - reserve);
 
             fleet.drain();
-            long served = calls.stream().filter(call -> call.priority() == Priority.HIGH).count();
+            long served = calls.stream()
+                    .filter(call -> call.priority() == Priority.HIGH)
+                    .count();
             System.out.println("HIGH calls: " + served + " served, " + fleet.rejections() + " rejected");
             assertThat(served).isBetween(100L, 500L);
             assertThat(100L * fleet.rejections()).isLessThanOrEqualTo(served);

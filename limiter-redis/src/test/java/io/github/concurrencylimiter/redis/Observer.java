@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.redis;
 
-import io.github.concurrencylimiter.Priority;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.fixtures.Eventually;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -29,7 +29,8 @@ final class Observer implements AutoCloseable {
     static final String NO_KEY = "-";
 
     /** What every JVM is given. */
-    record Setup(String url, boolean cluster, Duration lease, Duration timeout, int limit, int limitPerKey, int reserve) {
+    record Setup(
+            String url, boolean cluster, Duration lease, Duration timeout, int limit, int limitPerKey, int reserve) {
 
         Setup(String url, boolean cluster, Duration lease, Duration timeout, int limit, int limitPerKey) {
             this(url, cluster, lease, timeout, limit, limitPerKey, 0);
@@ -63,12 +64,22 @@ final class Observer implements AutoCloseable {
     synchronized void join(List<Jvm> newcomers) {
         jvms.addAll(newcomers);
         String order = "connect %s %s %s %s %s %s %s"
-                .formatted(setup.url, setup.cluster, setup.lease, setup.timeout, setup.limit, setup.limitPerKey, setup.reserve);
+                .formatted(
+                        setup.url,
+                        setup.cluster,
+                        setup.lease,
+                        setup.timeout,
+                        setup.limit,
+                        setup.limitPerKey,
+                        setup.reserve);
         for (Jvm jvm : newcomers) {
             jvm.listen(name, words -> hear(jvm, words));
             jvm.send(name + " " + order);
         }
-        await("connected", () -> newcomers.stream().allMatch(jvm -> heardFrom(jvm).contains("connected")), PATIENCE_WITH_A_START);
+        await(
+                "connected",
+                () -> newcomers.stream().allMatch(jvm -> heardFrom(jvm).contains("connected")),
+                PATIENCE_WITH_A_START);
     }
 
     private synchronized void hear(Jvm jvm, String[] words) {
@@ -79,8 +90,10 @@ final class Observer implements AutoCloseable {
             Call call = new Call(jvm, words[2], words[3], Integer.parseInt(words[4]), Priority.valueOf(words[5]));
             running.add(call);
             peak = Math.max(peak, permitsInUse());
-            int sameKey =
-                    running.stream().filter(other -> other.key.equals(call.key)).mapToInt(Call::weight).sum();
+            int sameKey = running.stream()
+                    .filter(other -> other.key.equals(call.key))
+                    .mapToInt(Call::weight)
+                    .sum();
             peakByKey.merge(call.key, sameKey, Math::max);
             if (finishAtOnce) {
                 finishAll();
@@ -135,7 +148,9 @@ final class Observer implements AutoCloseable {
         heard.clear();
         jvms.forEach(jvm -> jvm.send(name + " limit"));
         await("the limits", () -> reports("limit ").size() == jvms.size());
-        return reports("limit ").stream().map(line -> Integer.valueOf(line.substring("limit ".length()))).toList();
+        return reports("limit ").stream()
+                .map(line -> Integer.valueOf(line.substring("limit ".length())))
+                .toList();
     }
 
     synchronized int peak() {

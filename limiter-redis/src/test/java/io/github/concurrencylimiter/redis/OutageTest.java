@@ -81,7 +81,8 @@ class OutageTest {
     void allowanceOfAnOutageIsInPermitsAndObserveOnlyRejectsNothing() {
         server.close();
         try (RedisPermits redis = connect(server.url())) {
-            ConcurrencyLimiter limiter = shared(redis.storeFor("partner", 3), "partner", 10).build();
+            ConcurrencyLimiter limiter =
+                    shared(redis.storeFor("partner", 3), "partner", 10).build();
             try (Permit held = limiter.withWeight(2).acquire()) {
                 assertThat(refusalBy(limiter.withWeight(2))).isEqualTo(Reason.UNAVAILABLE);
                 limiter.setObserveOnly(true);

@@ -1,12 +1,12 @@
 package io.github.concurrencylimiter.redis;
 
-import io.github.concurrencylimiter.Priority;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.LONG_LEASE;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.fixtures.DelayingProxy;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
 import io.github.concurrencylimiter.fixtures.RedisServer;
@@ -51,7 +51,8 @@ class RolloutTest {
             server.awaitEmpty();
             assertIgnoresAStoredChange(jvms, new Setup(network.url(), false, LONG_LEASE, Duration.ofMinutes(1), 6, 6));
 
-            eventually(() -> assertThat(server.keys()).singleElement().asString().endsWith(":limit"));
+            eventually(
+                    () -> assertThat(server.keys()).singleElement().asString().endsWith(":limit"));
         } finally {
             released.process.destroyForcibly();
         }

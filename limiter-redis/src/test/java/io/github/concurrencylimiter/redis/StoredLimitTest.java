@@ -43,7 +43,8 @@ class StoredLimitTest {
         here = connect(server.url());
         there = connect(server.url());
         limiter = shared(here, "partner", 10).build();
-        eventually(() -> assertThat(server.cli("PUBSUB NUMSUB concurrency-limiter:v1:limit")).endsWith("2"));
+        eventually(() -> assertThat(server.cli("PUBSUB NUMSUB concurrency-limiter:v1:limit"))
+                .endsWith("2"));
     }
 
     @AfterEach
@@ -191,7 +192,10 @@ class StoredLimitTest {
                 .withMessageContaining("above the reserves");
         assertThatIllegalArgumentException().isThrownBy(() -> limiter.setClusterMaxConcurrent(-1));
         assertThatIllegalStateException()
-                .isThrownBy(() -> ConcurrencyLimiter.builder("local").maxConcurrent(1).build().setClusterMaxConcurrent(2))
+                .isThrownBy(() -> ConcurrencyLimiter.builder("local")
+                        .maxConcurrent(1)
+                        .build()
+                        .setClusterMaxConcurrent(2))
                 .withMessageContaining("not shared");
         assertThat(server.keys()).isEmpty();
     }

@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.redis;
 
-import io.github.concurrencylimiter.Priority;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import java.io.BufferedReader;

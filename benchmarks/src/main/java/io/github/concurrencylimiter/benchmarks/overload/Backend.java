@@ -6,6 +6,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** A {@link Phase}'s backend in real time. Its work is a timer, which leaves the processors to the load. */
 final class Backend implements AutoCloseable {
@@ -15,26 +16,32 @@ final class Backend implements AutoCloseable {
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private final SplittableRandom durations = new SplittableRandom(OverloadReport.SEED);
     private final ArrayDeque<CompletableFuture<Boolean>> queue = new ArrayDeque<>();
-    private Phase phase;
+    private final ReentrantLock lock = new ReentrantLock();
+    private volatile Phase phase;
     private int busyServers;
 
     Backend(Phase first) {
         this.phase = first;
     }
 
-    synchronized void enter(Phase next) {
+    void enter(Phase next) {
         phase = next;
     }
 
     /** Gives false at once if its queue is full. */
-    synchronized CompletableFuture<Boolean> serve() {
-        if (queue.size() == MOST_QUEUED) {
-            return CompletableFuture.completedFuture(false);
+    CompletableFuture<Boolean> serve() {
+        lock.lock();
+        try {
+            if (queue.size() == MOST_QUEUED) {
+                return CompletableFuture.completedFuture(false);
+            }
+            CompletableFuture<Boolean> call = new CompletableFuture<>();
+            queue.add(call);
+            fillServers();
+            return call;
+        } finally {
+            lock.unlock();
         }
-        CompletableFuture<Boolean> call = new CompletableFuture<>();
-        queue.add(call);
-        fillServers();
-        return call;
     }
 
     private void fillServers() {
@@ -46,9 +53,12 @@ final class Backend implements AutoCloseable {
     }
 
     private void end(CompletableFuture<Boolean> call) {
-        synchronized (this) {
+        lock.lock();
+        try {
             busyServers--;
             fillServers();
+        } finally {
+            lock.unlock();
         }
         call.complete(true);
     }

@@ -73,8 +73,8 @@ public record ViewRules(
 
     int weight(int weight) {
         if (checks.atLeast(1, "weight", weight) > 1 && !takesWeights) {
-            throw checks.unsupported("cannot honour a weight of " + weight
-                    + ". Weights need a limit that is not adaptive.");
+            throw checks.unsupported(
+                    "cannot honour a weight of " + weight + ". Weights need a limit that is not adaptive.");
         }
         return weight;
     }

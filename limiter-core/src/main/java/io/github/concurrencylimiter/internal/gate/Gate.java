@@ -312,7 +312,8 @@ public final class Gate {
     /** Changes the limit of every JVM that shares this gate's permits. It blocks. */
     public void changeLimitEverywhere(int limit) {
         Settings own = settings();
-        admissions.source.changeLimitEverywhere(own.maxConcurrent(), own.withMaxConcurrent(limit).maxConcurrent());
+        admissions.source.changeLimitEverywhere(
+                own.maxConcurrent(), own.withMaxConcurrent(limit).maxConcurrent());
     }
 
     /** Changes the settings in one step, and returns those that it replaced. The function runs outside the lock. */

@@ -20,7 +20,8 @@ record Grant(Admissions admissions, ClaimRequest request, int runningEverywhere)
         if (first != null && suits(first)) {
             return first;
         }
-        boolean wouldStarve = first != null && admissions.permitsFor(first) > request.permits() && isAhead(first, asker);
+        boolean wouldStarve =
+                first != null && admissions.permitsFor(first) > request.permits() && isAhead(first, asker);
         return !asker.isDecided() && !wouldStarve && suits(asker) ? asker : null;
     }
 

@@ -1,7 +1,8 @@
 package io.github.concurrencylimiter.internal.gate;
 
-import java.util.List;
 import java.util.ArrayList;
+import java.util.List;
+
 /** What {@link StorePermits} knows of one lane. Guarded by the gate's lock. After a change, the queue must look again. */
 final class LaneInStore implements PermitSource.LaneState {
 

@@ -5,11 +5,15 @@ import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.internal.support.Log;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A limiter's listeners. They are told outside the gate's lock, and nothing that they throw gets out. */
 public final class Listeners {
+
+    private static final AtomicReferenceFieldUpdater<Listeners, LimiterListener[]> LISTENERS =
+            AtomicReferenceFieldUpdater.newUpdater(Listeners.class, LimiterListener[].class, "listeners");
 
     private final String limiterName;
 
@@ -21,14 +25,19 @@ public final class Listeners {
         this.listeners = listeners;
     }
 
-    public synchronized void add(LimiterListener listener) {
-        Stream<LimiterListener> added = Stream.of(Objects.requireNonNull(listener, "listener"));
-        listeners = Stream.concat(Stream.of(listeners), added).distinct().toArray(LimiterListener[]::new);
+    public void add(LimiterListener listener) {
+        Objects.requireNonNull(listener, "listener");
+        LISTENERS.updateAndGet(
+                this,
+                all -> Stream.concat(Stream.of(all), Stream.of(listener))
+                        .distinct()
+                        .toArray(LimiterListener[]::new));
     }
 
-    public synchronized void remove(LimiterListener listener) {
-        listeners =
-                Stream.of(listeners).filter(other -> !other.equals(listener)).toArray(LimiterListener[]::new);
+    public void remove(LimiterListener listener) {
+        LISTENERS.updateAndGet(
+                this,
+                all -> Stream.of(all).filter(other -> !other.equals(listener)).toArray(LimiterListener[]::new));
     }
 
     /** The listeners of a call that this thread makes, and that another may report. */

@@ -87,11 +87,14 @@ final class StorePermits implements PermitSource {
 
     @Override
     public void check(Waiter newcomer) {
-        int permits = Math.min(Math.min(newcomer.options.weight(), newcomer.share), gate.settings().limit());
+        int permits = Math.min(
+                Math.min(newcomer.options.weight(), newcomer.share),
+                gate.settings().limit());
         if (permits > MAX_PERMITS_OF_A_CALL) {
-            throw new IllegalArgumentException("Limiter '" + gate.name() + "' is shared between JVMs, so a call can take "
-                    + "at most " + MAX_PERMITS_OF_A_CALL + " permits, but this one would take " + permits
-                    + ". Count the weights and the limit in a larger unit.");
+            throw new IllegalArgumentException(
+                    "Limiter '" + gate.name() + "' is shared between JVMs, so a call can take "
+                            + "at most " + MAX_PERMITS_OF_A_CALL + " permits, but this one would take " + permits
+                            + ". Count the weights and the limit in a larger unit.");
         }
     }
 

@@ -1,11 +1,11 @@
 package io.github.concurrencylimiter.internal.gate;
 
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static io.github.concurrencylimiter.testing.Leaks.eventually;
 import static io.github.concurrencylimiter.testing.Limiters.limiter;
 import static io.github.concurrencylimiter.testing.Outcomes.rejectionOf;
 import static io.github.concurrencylimiter.testing.Outcomes.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
@@ -393,7 +393,8 @@ class StoreClaimsTest {
         call(limiter.withPriority(Priority.HIGH).withMaxWait(Duration.ZERO));
 
         assertThat(store.underWay)
-                .map(question -> question.request().limit() + "+" + question.request().withheld())
+                .map(question ->
+                        question.request().limit() + "+" + question.request().withheld())
                 .isEqualTo(theirClaimIsUnderWay ? List.of("3+1", "4+0") : List.of("4+0"));
     }
 
