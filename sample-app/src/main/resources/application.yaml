@@ -1,11 +1,12 @@
 concurrency-limiter:
-  strict: true                      # a warning about the set-up stops the start
   instances:
     quotes:                         # QuoteService, with a fallback
       max-concurrent: 8
       queue-size: 8
       queue-timeout: 10s
-    site:                           # ShopService, with two priorities
+    shop:                           # the shop's routes below
+      max-concurrent: 100
+    database:                       # ShopService, which follows the priority of the request's route
       max-concurrent: 10
       reserved-for-high: 2
       queue-size: 10
@@ -35,6 +36,12 @@ concurrency-limiter:
     routes:
       - path: /search/**
         limiter: search
+      - path: /checkout/**
+        limiter: shop
+        priority: high
+      - path: /products/**
+        limiter: shop
+        priority: low
 
 management:
   endpoints:

@@ -66,7 +66,7 @@ class DemoFiguresTest extends OpenDemoPage {
 
     @Test
     void reservedPermitsAreDrawnAndNamed() {
-        browser.find("#limiter").sendKeys("site");
+        browser.find("#limiter").sendKeys("database");
         browser.type("work", "1m" + Keys.ENTER);
 
         awaitText("#summary", "8 running, 10 waiting, 22 rejected");

@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.sample;
 import static io.github.concurrencylimiter.sample.SampleClient.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.concurrencylimiter.Priority;
 import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -14,11 +15,13 @@ class DemoScenariosTest extends OpenDemoPage {
 
     @Test
     void everyCheckoutGetsThroughAFloodOfBrowsing() throws IOException {
-        play("checkout", "site");
+        long lowBefore = limiters.get("database").stats().rejected(Priority.LOW);
+        play("checkout", "database");
 
         awaitTextContaining("#calls", "Checkouts: 6 live");
         assertThat(browser.text(".group p")).startsWith("Browsing").endsWith("26 rejected");
         assertThat(browser.text("#reasons")).contains("FULL", "EVICTED");
+        assertThat(limiters.get("database").stats().rejected(Priority.LOW) - lowBefore).isEqualTo(26);
         assertThat(rejectionsInChart()).isEqualTo(26);
         assertInView("#calls");
         saveScreenshot("checkout");

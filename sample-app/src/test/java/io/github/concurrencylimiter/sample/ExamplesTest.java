@@ -30,9 +30,9 @@ class ExamplesTest extends RunningSample {
     @Test
     void checkoutUsesThePermitsThatBrowsingCannot() {
         assertThat(client.get("/products").statusCode()).isEqualTo(200);
-        hold(limiters.get("site"), 8);
+        hold(limiters.get("database"), 8);
         var browsing = client.getAsync("/products");
-        SampleClient.await().until(() -> limiters.get("site").stats().waiting() == 1);
+        SampleClient.await().until(() -> limiters.get("database").stats().waiting() == 1);
 
         assertThat(client.post("/checkout", "").body()).isEqualTo("paid");
         assertThat(browsing).isNotDone();

@@ -6,7 +6,6 @@ import static java.time.Duration.ofSeconds;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.sample.exports.ExportService;
-import io.github.concurrencylimiter.sample.shop.ShopService;
 import io.github.concurrencylimiter.spring.LimiterRegistry;
 import org.springframework.http.HttpStatus;
 import org.springframework.stereotype.Component;
@@ -22,11 +21,11 @@ class Scenarios {
     private static final long PAUSE_MILLIS = 1_000;
 
     private final Targets targets;
-    private final ShopService shop;
+    private final ShopRequests shop;
     private final ExportService exports;
     private final LimiterRegistry limiters;
 
-    Scenarios(Targets targets, ShopService shop, ExportService exports, LimiterRegistry limiters) {
+    Scenarios(Targets targets, ShopRequests shop, ExportService exports, LimiterRegistry limiters) {
         this.targets = targets;
         this.shop = shop;
         this.exports = exports;
@@ -35,7 +34,7 @@ class Scenarios {
 
     Scenario named(String name) {
         return switch (name) {
-            case "checkout" -> new Scenario("site", this::checkoutsInAFlood);
+            case "checkout" -> new Scenario("database", this::checkoutsInAFlood);
             case "tenants" -> new Scenario("exports", this::noisyTenant);
             case "observe" -> new Scenario("search", this::observeThenEnforce);
             case "stuck" -> new Scenario("carrier", this::stuckCall);
@@ -46,9 +45,9 @@ class Scenarios {
     }
 
     private void checkoutsInAFlood(Burst burst) throws InterruptedException {
-        burst.send(40, "Browsing", targets.limitedBy("site"), ofSeconds(3));
+        burst.send(40, "Browsing", shop.browsing(), ofSeconds(3));
         Thread.sleep(PAUSE_MILLIS);
-        burst.send(6, "Checkouts", Target.withoutFallback("site", shop::checkOut), ofMillis(600));
+        burst.send(6, "Checkouts", shop.checkouts(), ofMillis(600));
     }
 
     private void noisyTenant(Burst burst) throws InterruptedException {

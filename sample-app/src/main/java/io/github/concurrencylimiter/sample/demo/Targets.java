@@ -28,7 +28,7 @@ class Targets {
             LimiterRegistry limiters) {
         all = List.of(
                 new Target("quotes", work -> quotes.quote(work).reason()),
-                Target.withoutFallback("site", shop::browse),
+                Target.withoutFallback("database", shop::browse),
                 Target.withoutFallback("exports", work -> exports.export("acme", work)),
                 Target.withoutFallback("reports", work -> reports.build("acme", work)),
                 Target.withoutFallback("carrier", carrier::rateCents),
