@@ -58,7 +58,6 @@ final class PageRun {
                         .collect(joining("", "spring.main.web-application-type: " + webType, "")));
         String redis = page.mentions("scope: cluster") ? "concurrency-limiter.redis.url=" + standIns.redisUrl() : "";
         Files.writeString(directory.resolve("application.properties"), """
-                concurrency-limiter.strict=true
                 server.address=127.0.0.1
                 server.port=0
                 server.shutdown=immediate

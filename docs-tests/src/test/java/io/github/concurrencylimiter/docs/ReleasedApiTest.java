@@ -33,6 +33,7 @@ class ReleasedApiTest {
             "io.github.concurrencylimiter",
             "io.github.concurrencylimiter.spi",
             "io.github.concurrencylimiter.redis",
+            "io.github.concurrencylimiter.grpc",
             "io.github.concurrencylimiter.spring",
             "io.github.concurrencylimiter.spring.test");
 

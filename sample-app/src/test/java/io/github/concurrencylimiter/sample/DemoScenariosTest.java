@@ -21,7 +21,8 @@ class DemoScenariosTest extends OpenDemoPage {
         awaitTextContaining("#calls", "Checkouts: 6 live");
         assertThat(browser.text(".group p")).startsWith("Browsing").endsWith("26 rejected");
         assertThat(browser.text("#reasons")).contains("FULL", "EVICTED");
-        assertThat(limiters.get("database").stats().rejected(Priority.LOW) - lowBefore).isEqualTo(26);
+        assertThat(limiters.get("database").stats().rejected(Priority.LOW) - lowBefore)
+                .isEqualTo(26);
         assertThat(rejectionsInChart()).isEqualTo(26);
         assertInView("#calls");
         saveScreenshot("checkout");

@@ -36,7 +36,8 @@ class ShopRequests {
         }
     }
 
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Map<UUID, Sent> underWay = new ConcurrentHashMap<>();
     private final ShopService shop;
     private final Environment environment;
