@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.endpoint;
 
+import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.LimiterSettings;
 import io.github.concurrencylimiter.spring.registry.CatalogEntry;
 import io.github.concurrencylimiter.spring.registry.LiveSetting;
@@ -8,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.StringJoiner;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -52,32 +52,38 @@ record Change(Map<LiveSetting<?>, Object> values) {
         return new InvalidEndpointRequestException(cause, cause);
     }
 
-    /**
-     * Applies all of it or, by throwing, none.
-     *
-     * @return a warning, if the change does less than its sender may think
-     */
-    Optional<String> applyTo(CatalogEntry entry) {
-        LimiterSettings before;
+    /** Applies all of it or, by throwing, none. A shared limit changes on every JVM, and the rest on this one. */
+    void applyTo(CatalogEntry entry) {
+        LimiterSettings now = entry.control().settings();
         try {
-            before = entry.control().update(settings -> LiveSetting.with(settings, values));
+            var unused = LiveSetting.with(now, values);
         } catch (IllegalArgumentException refused) {
             throw refusal(refused.getMessage() + ".");
         }
         StringJoiner line = new StringJoiner(", ", entry.subject() + " changed: ", "");
-        values.forEach((setting, value) -> line.add(setting.name() + " from "
+        Map<LiveSetting<?>, Object> local = new LinkedHashMap<>(values);
+        // First, as this alone can still fail.
+        if (now.isShared() && local.remove(LiveSetting.MAX_CONCURRENT) instanceof Integer limit) {
+            line.add("maxConcurrent from " + entry.control().stats().limit() + " to " + limit + " on every JVM");
+            try {
+                ((ConcurrencyLimiter) entry.control()).setClusterMaxConcurrent(limit);
+            } catch (IllegalStateException failure) {
+                throw new NotStoredException(failure);
+            }
+        }
+        LimiterSettings before = entry.control().update(settings -> LiveSetting.with(settings, local));
+        local.forEach((setting, value) -> line.add(setting.name() + " from "
                 + SettingText.format(Objects.requireNonNull(setting.getter().apply(before))) + " to "
                 + SettingText.format(value)));
         LOG.info(line.toString());
-        Object maxConcurrent = values.get(LiveSetting.ALL.get(0));
-        if (maxConcurrent == null || !before.isShared()) {
-            return Optional.empty();
+    }
+
+    /** The change was valid, but the permit store did not take it. */
+    static final class NotStoredException extends IllegalStateException {
+        private static final long serialVersionUID = 1L;
+
+        NotStoredException(IllegalStateException cause) {
+            super(cause.getMessage(), cause);
         }
-        String warning =
-                "Limiter '" + entry.name() + "' is shared between JVMs, but only this JVM now has maxConcurrent "
-                        + maxConcurrent + ". Each JVM admits calls up to its own limit, so the highest"
-                        + " one stays in force. Send the change to every JVM.";
-        LOG.warn(warning);
-        return Optional.of(warning);
     }
 }

@@ -37,7 +37,11 @@ final class EntryReport {
         fields.put("name", entry.name());
         fields.put("type", entry.isExecutor() ? "executor" : "limiter");
         fields.put("limit", stats.limit());
-        fields.put("maxConcurrent", stats.maxConcurrent());
+        boolean shared = entry.control().settings().isShared();
+        fields.put("maxConcurrent", shared ? stats.limit() : stats.maxConcurrent());
+        if (shared) {
+            fields.put("configuredMaxConcurrent", stats.maxConcurrent());
+        }
         entry.control().settings().maxConcurrentPerKey().ifPresent(share -> fields.put("maxConcurrentPerKey", share));
         fields.put("queueSize", stats.queueSize());
         if (!entry.isExecutor()) {

@@ -68,12 +68,10 @@ public final class LimitersEndpoint {
         if (entry == null) {
             return null;
         }
-        Optional<String> warning = Change.parse(
+        Change.parse(
                         maxConcurrent, queueTimeout, queueSize, trackHolders, observeOnly, maxConcurrentPerKey)
                 .applyTo(entry);
-        Map<String, Object> answer = EntryReport.detail(entry);
-        warning.ifPresent(text -> answer.put("warning", text));
-        return OperationResponseBody.of(answer);
+        return OperationResponseBody.of(EntryReport.detail(entry));
     }
 
     private Optional<CatalogEntry> find(String[] path) {

@@ -52,6 +52,8 @@ public final class RequestChecks implements OperationInvokerAdvisor {
                     : error(WebEndpointResponse.STATUS_NOT_FOUND, "There is no limiter or executor of this name.");
         } catch (InvalidEndpointRequestException refusal) {
             return error(WebEndpointResponse.STATUS_BAD_REQUEST, String.valueOf(refusal.getReason()));
+        } catch (Change.NotStoredException failure) {
+            return error(WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE, String.valueOf(failure.getMessage()));
         }
     }
 

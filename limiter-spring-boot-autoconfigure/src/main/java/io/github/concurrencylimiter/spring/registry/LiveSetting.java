@@ -18,9 +18,11 @@ public record LiveSetting<T>(
         Function<LimiterSettings, @Nullable T> getter,
         BiFunction<LimiterSettings, T, LimiterSettings> setter) {
 
+    public static final LiveSetting<Integer> MAX_CONCURRENT = new LiveSetting<>(
+                    "maxConcurrent", Integer.class, LimiterSettings::maxConcurrent, LimiterSettings::withMaxConcurrent);
+
     public static final List<LiveSetting<?>> ALL = List.of(
-            new LiveSetting<>(
-                    "maxConcurrent", Integer.class, LimiterSettings::maxConcurrent, LimiterSettings::withMaxConcurrent),
+            MAX_CONCURRENT,
             new LiveSetting<>(
                     "queueTimeout", Duration.class, LimiterSettings::queueTimeout, LimiterSettings::withQueueTimeout),
             new LiveSetting<>("queueSize", Integer.class, LimiterSettings::queueSize, LimiterSettings::withQueueSize),

@@ -5,6 +5,7 @@ import static io.github.concurrencylimiter.spring.RunningApplication.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
 import io.github.concurrencylimiter.fixtures.RedisServer;
@@ -13,8 +14,10 @@ import io.github.concurrencylimiter.spring.RunningApplication;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -26,11 +29,13 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
+import tools.jackson.databind.JsonNode;
 
 @NeedsRedis
 @ExtendWith(OutputCaptureExtension.class)
 class ClusterEndpointTest {
 
+    private static Path folder;
     private static RedisServer redis;
     private static RunningApplication app;
 
@@ -44,16 +49,30 @@ class ClusterEndpointTest {
         ConcurrencyLimiter own(RedisPermits ownPermits) {
             return limiterOfTwo("own", ownPermits);
         }
+
+        @Bean
+        RedisPermits stoppedPermits() throws IOException {
+            try (RedisServer stopped = new RedisServer(folder).start()) {
+                return RedisPermits.builder(stopped.url()).build();
+            }
+        }
+
+        @Bean
+        ConcurrencyLimiter cutOff(RedisPermits stoppedPermits) {
+            return limiterOfTwo("cut-off", stoppedPermits);
+        }
     }
 
     @BeforeAll
     static void start(@TempDir Path directory) throws IOException {
+        folder = directory;
         redis = new RedisServer(directory).start();
         app = new RunningApplication(
                 WebApplicationType.SERVLET, """
                 concurrency-limiter.defaults.scope=cluster
                 concurrency-limiter.instances.partner.max-concurrent=2
-                concurrency-limiter.instances.resized.max-concurrent=5
+                concurrency-limiter.instances.resized.max-concurrent=2
+                concurrency-limiter.instances.observed.max-concurrent=0
                 concurrency-limiter.instances.roomy.max-concurrent=5
                 concurrency-limiter.instances.roomy.queue-size=5
                 concurrency-limiter.redis.timeout=5s
@@ -104,26 +123,50 @@ class ClusterEndpointTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"resized", "own"})
-    void changeOfTheLimitSaysThatTheOtherJvmsKeepTheirs(String name, CapturedOutput output) {
-        app.limiter(name).acquire().close();
+    void changeOfTheLimitReachesEveryJvmUntilTheConfiguredOneIsSent(String name, CapturedOutput output) {
+        try (RedisPermits elsewhere = connect()) {
+            ConcurrencyLimiter other = limiterOfTwo(name, elsewhere);
 
-        String warning = json(app.change(name, "{\"maxConcurrent\": 1}").body())
-                .get("warning")
-                .asString();
+            JsonNode answer = json(app.change(name, "{\"maxConcurrent\": 1, \"queueSize\": 3}").body());
 
-        assertThat(warning).contains("only this JVM", "highest", "every JVM");
-        assertThat(output.getAll().lines()).anyMatch(line -> line.contains("WARN") && line.endsWith(warning));
-        assertThat(app.change(name, "{\"queueSize\": 1}").body())
-                .contains("queueSize")
-                .doesNotContain("warning");
+            assertThat(Stream.of("limit", "maxConcurrent", "configuredMaxConcurrent", "queueSize"))
+                    .map(field -> answer.get(field).asInt())
+                    .containsExactly(1, 1, 2, 3);
+            assertThat(output).contains("'" + name + "' changed: maxConcurrent from 2 to 1 on every JVM, queueSize from 0 to 3");
+            eventually(() -> assertThat(other.stats().limit()).isOne());
+            assertThat(other.stats().queueSize()).isZero();
+            try (Permit only = app.limiter(name).acquire()) {
+                assertThat(other.tryAcquire()).isEmpty();
+            }
+
+            app.change(name, "{\"maxConcurrent\": 2}");
+
+            eventually(() -> assertThat(other.stats().limit()).isEqualTo(2));
+        }
     }
 
     @Test
-    void observeOnlyIsRefused() {
-        assertThat(app.change("partner", "{\"observeOnly\": true, \"maxConcurrent\": 9}")
-                        .statusCode())
-                .isEqualTo(400);
+    void changeWithABadValueStoresNothing() {
+        assertThat(app.change("partner", "{\"queueSize\": -1, \"maxConcurrent\": 9}").statusCode()).isEqualTo(400);
         assertThat(app.report("partner").get("maxConcurrent").asInt()).isEqualTo(2);
+    }
+
+    @Test
+    void changeThatCannotBeStoredGets503WithTheCauseAndChangesNothing() {
+        HttpResponse<String> answer = app.change("cut-off", "{\"maxConcurrent\": 1, \"queueSize\": 3}");
+
+        assertThat(answer.statusCode()).isEqualTo(503);
+        assertThat(json(answer.body()).get("error").asString()).contains("'cut-off'", "could not be stored", "Redis");
+        assertThat(app.limiter("cut-off").stats()).extracting(LimiterStats::limit, LimiterStats::queueSize).containsExactly(2, 0);
+    }
+
+    @Test
+    void observeOnlyCanBeSwitchedOn() {
+        assertThat(app.change("observed", "{\"observeOnly\": true}").statusCode()).isEqualTo(200);
+
+        app.limiter("observed").acquire().close();
+
+        eventually(() -> assertThat(app.report("observed").get("wouldReject").asInt()).isOne());
     }
 
     private static RedisPermits connect() {
