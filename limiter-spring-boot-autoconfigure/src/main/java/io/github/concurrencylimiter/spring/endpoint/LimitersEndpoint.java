@@ -68,8 +68,7 @@ public final class LimitersEndpoint {
         if (entry == null) {
             return null;
         }
-        Change.parse(
-                        maxConcurrent, queueTimeout, queueSize, trackHolders, observeOnly, maxConcurrentPerKey)
+        Change.parse(maxConcurrent, queueTimeout, queueSize, trackHolders, observeOnly, maxConcurrentPerKey)
                 .applyTo(entry);
         return OperationResponseBody.of(EntryReport.detail(entry));
     }

@@ -19,7 +19,7 @@ public record LiveSetting<T>(
         BiFunction<LimiterSettings, T, LimiterSettings> setter) {
 
     public static final LiveSetting<Integer> MAX_CONCURRENT = new LiveSetting<>(
-                    "maxConcurrent", Integer.class, LimiterSettings::maxConcurrent, LimiterSettings::withMaxConcurrent);
+            "maxConcurrent", Integer.class, LimiterSettings::maxConcurrent, LimiterSettings::withMaxConcurrent);
 
     public static final List<LiveSetting<?>> ALL = List.of(
             MAX_CONCURRENT,

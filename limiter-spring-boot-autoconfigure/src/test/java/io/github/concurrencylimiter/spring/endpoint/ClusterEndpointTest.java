@@ -127,12 +127,14 @@ class ClusterEndpointTest {
         try (RedisPermits elsewhere = connect()) {
             ConcurrencyLimiter other = limiterOfTwo(name, elsewhere);
 
-            JsonNode answer = json(app.change(name, "{\"maxConcurrent\": 1, \"queueSize\": 3}").body());
+            JsonNode answer = json(
+                    app.change(name, "{\"maxConcurrent\": 1, \"queueSize\": 3}").body());
 
             assertThat(Stream.of("limit", "maxConcurrent", "configuredMaxConcurrent", "queueSize"))
                     .map(field -> answer.get(field).asInt())
                     .containsExactly(1, 1, 2, 3);
-            assertThat(output).contains("'" + name + "' changed: maxConcurrent from 2 to 1 on every JVM, queueSize from 0 to 3");
+            assertThat(output)
+                    .contains("'" + name + "' changed: maxConcurrent from 2 to 1 on every JVM, queueSize from 0 to 3");
             eventually(() -> assertThat(other.stats().limit()).isOne());
             assertThat(other.stats().queueSize()).isZero();
             try (Permit only = app.limiter(name).acquire()) {
@@ -147,7 +149,9 @@ class ClusterEndpointTest {
 
     @Test
     void changeWithABadValueStoresNothing() {
-        assertThat(app.change("partner", "{\"queueSize\": -1, \"maxConcurrent\": 9}").statusCode()).isEqualTo(400);
+        assertThat(app.change("partner", "{\"queueSize\": -1, \"maxConcurrent\": 9}")
+                        .statusCode())
+                .isEqualTo(400);
         assertThat(app.report("partner").get("maxConcurrent").asInt()).isEqualTo(2);
     }
 
@@ -157,16 +161,20 @@ class ClusterEndpointTest {
 
         assertThat(answer.statusCode()).isEqualTo(503);
         assertThat(json(answer.body()).get("error").asString()).contains("'cut-off'", "could not be stored", "Redis");
-        assertThat(app.limiter("cut-off").stats()).extracting(LimiterStats::limit, LimiterStats::queueSize).containsExactly(2, 0);
+        assertThat(app.limiter("cut-off").stats())
+                .extracting(LimiterStats::limit, LimiterStats::queueSize)
+                .containsExactly(2, 0);
     }
 
     @Test
     void observeOnlyCanBeSwitchedOn() {
-        assertThat(app.change("observed", "{\"observeOnly\": true}").statusCode()).isEqualTo(200);
+        assertThat(app.change("observed", "{\"observeOnly\": true}").statusCode())
+                .isEqualTo(200);
 
         app.limiter("observed").acquire().close();
 
-        eventually(() -> assertThat(app.report("observed").get("wouldReject").asInt()).isOne());
+        eventually(() ->
+                assertThat(app.report("observed").get("wouldReject").asInt()).isOne());
     }
 
     private static RedisPermits connect() {
