@@ -13,6 +13,7 @@ import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection.Reason;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -100,6 +101,39 @@ class ClientContextTest extends ConfiguredClients {
 
             assertThat(partner.requests()).isEqualTo(2);
             assertReceivedCheckout();
+        });
+    }
+
+    @Test
+    void chainThatAThreadWaitsForCapturesItsContext() {
+        runner.withPropertyValues(ENTRY + "propagate=true").run(context -> {
+            WebClient client = Kind.webClients(context).build();
+            Mono<String> body = Mono.defer(
+                    () -> client.get().uri(partner.url("/api/ok")).retrieve().bodyToMono(String.class));
+
+            checkout().call(() -> body.then(body).contextCapture().block());
+
+            assertThat(partner.requests()).isEqualTo(2);
+            assertReceivedCheckout();
+        });
+    }
+
+    @Test
+    void responseThatCallersShareGivesNoneTheContextOfAnother() {
+        runner.withPropertyValues(ENTRY + "propagate=true").run(context -> {
+            WebClient client = Kind.webClients(context).build();
+            Function<String, Mono<String>> get =
+                    path -> client.get().uri(partner.url(path)).retrieve().bodyToMono(String.class);
+            Mono<String> token = get.apply("/api/silent").cache();
+
+            CompletableFuture<String> first = checkout().call(token::toFuture);
+            CompletableFuture<String> other =
+                    token.flatMap(fetched -> get.apply("/api/ok")).toFuture();
+            partner.release();
+
+            assertThat(first.join()).isEqualTo(other.join());
+            assertThat(received().get("Limiter-Tenant")).isNull();
+            assertIdle(context);
         });
     }
 

@@ -49,7 +49,6 @@ final class ClientBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
         if (table.isEmpty()) {
             return;
         }
-        table.check();
         if (!reachesAnyClient() && !TestSlice.isMarked(beans)) {
             throw new LimiterSetupException(
                     "concurrency-limiter.clients would limit nothing: the application has no HTTP client or builder"
@@ -58,6 +57,7 @@ final class ClientBeans implements BeanPostProcessor, PriorityOrdered, SmartInit
                             + " WebClient.Builder. On Boot 4 those need spring-boot-starter-restclient or"
                             + " spring-boot-starter-webclient.");
         }
+        table.check();
     }
 
     private boolean reachesAnyClient() {
