@@ -234,6 +234,41 @@ class StressTest {
         Leaks.eventually().until(() -> permits.unreleased() == 0);
     }
 
+    /** Nobody times out and the store never polls, so a waiter for whom no claim is sent is a call that hangs. */
+    @ParameterizedTest
+    @EnumSource(names = {"FAIR", "NEWEST_FIRST", "ROUND_ROBIN"})
+    void limitersThatShareAStoreLoseNoCallOfAnyWeightOrPriority(QueueOrder order) {
+        InMemoryPermits permits = new InMemoryPermits();
+        Observer strict = new Observer(7, 4);
+        List<ConcurrencyLimiter> limiters = IntStream.range(0, 2)
+                .mapToObj(unused -> limiter(7, THREADS)
+                        .queueOrder(order)
+                        .maxConcurrentPerKey(4)
+                        .queueSizePerKey(THREADS)
+                        .reserve(HIGH, 1)
+                        .reserve(NORMAL, 1)
+                        .permitStore(permits.store(network))
+                        .build())
+                .toList();
+        int calls = Effort.of(4_000, 200_000);
+
+        inParallel(calls, random -> {
+            ConcurrencyLimiter limiter = limiters.get(random.nextInt(2));
+            String key = random.nextBoolean() ? null : keyOf(2, random);
+            Priority priority = anyPriority(random);
+            int weight = 1 + random.nextInt(4);
+            Limiter view = (key == null ? limiter : limiter.forKey(key))
+                    .withPriority(priority)
+                    .withWeight(weight);
+            block(view, strict.arrive(key, priority, weight), true);
+        });
+
+        strict.assertNoViolation();
+        assertThat(strict.ran()).isEqualTo(calls);
+        limiters.forEach(limiter -> Leaks.assertIdle(limiter::stats));
+        Leaks.eventually().until(() -> permits.unreleased() == 0);
+    }
+
     /** All wait at once, which a few carrier threads could not manage if waiting pinned them. */
     @Test
     @EnabledForJreRange(min = JRE.JAVA_21)

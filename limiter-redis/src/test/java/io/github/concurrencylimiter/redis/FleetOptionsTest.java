@@ -48,7 +48,7 @@ class FleetOptionsTest {
 
     private static Observer connected(List<Jvm> members, Setup setup) {
         Observer fleet = new Observer(members, setup);
-        fleet.awaitState("reachable=true,lost=0");
+        fleet.awaitReachable();
         return fleet;
     }
 
@@ -73,9 +73,9 @@ class FleetOptionsTest {
             server.close();
             server.start();
             eventually(() -> assertThat(server.keys()).anyMatch(key -> key.endsWith(":limit")));
-            eventually(() -> assertThat(fleet.states()).allMatch(state -> state.contains("reachable=true")));
+            fleet.awaitReachable();
             fleet.join(List.of(latecomer));
-            eventually(() -> assertThat(fleet.states()).allMatch(state -> state.contains("reachable=true")));
+            fleet.awaitReachable();
             assertThat(fleet.limits()).containsExactly(2, 2, 2, 2);
             fleet.addCallers(latecomer, 12, NO_KEY);
             assertHolds(fleet, 2);

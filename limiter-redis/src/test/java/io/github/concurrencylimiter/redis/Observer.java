@@ -208,6 +208,13 @@ final class Observer implements AutoCloseable {
         await(line, () -> allSaid(line));
     }
 
+    /** A JVM that has just started may need several attempts to connect. */
+    void awaitReachable() {
+        Eventually.await()
+                .atMost(PATIENCE_WITH_A_START)
+                .untilAsserted(() -> assertThat(states()).allMatch(state -> state.contains("reachable=true")));
+    }
+
     void awaitState(String state) {
         eventually(() -> assertThat(states()).containsOnly("state " + state));
     }
