@@ -11,6 +11,8 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.config.BlockingExecutionConfigurer;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 
@@ -26,9 +28,14 @@ class NettyRouteContextTest extends RouteContextContract {
         assertThat(server.get("/one/later", "X-Plan: gold").body()).isEqualTo("HIGH gold 30");
     }
 
+    @Test
+    void controllerOnTheBlockingExecutorHasTheContextAndBorrows() throws IOException {
+        assertThat(server.get("/one/offloaded", "X-Plan: gold").body()).isEqualTo("offloaded HIGH gold 30");
+    }
+
     @RestController
     @Import(Controller.class)
-    static class Extras {
+    static class Extras implements WebFluxConfigurer {
 
         @Autowired
         private One one;
@@ -40,6 +47,19 @@ class NettyRouteContextTest extends RouteContextContract {
                         contextOfPlan(exchange.getRequest().getHeaders().getFirst("X-Plan"));
                 return chain.filter(exchange).contextWrite(context -> context.put(CallContext.class, plan));
             };
+        }
+
+        @Override
+        public void configureBlockingExecution(BlockingExecutionConfigurer configurer) {
+            configurer
+                    .setExecutor(task -> new Thread(task, "offloaded").start())
+                    .setControllerMethodPredicate(
+                            handler -> handler.getMethod().getName().equals("offloaded"));
+        }
+
+        @GetMapping("/one/offloaded")
+        String offloaded() {
+            return Thread.currentThread().getName() + " " + one.blocking();
         }
 
         @GetMapping("/one/later")

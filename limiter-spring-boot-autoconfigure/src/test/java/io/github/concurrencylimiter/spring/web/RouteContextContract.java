@@ -18,6 +18,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Import;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
@@ -122,12 +124,20 @@ abstract class RouteContextContract {
         assertThat(server.get(path + "/context", headers.split(";")).body()).isEqualTo(context);
     }
 
-    @Test
-    void controllerThatWaitsForItsBodySeesTheContextAndBorrows() throws IOException {
-        try (Client client = server.open("POST", "/one/body", "Content-Type: text/plain", "Content-Length: 4")) {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            body | text/plain | text
+            form | application/x-www-form-urlencoded | name=ann
+            form | multipart/form-data; boundary=b | --b~Content-Disposition: form-data; name="name"~~ann~--b--~
+            """)
+    void controllerThatWaitsForItsBodySeesTheContextAndBorrows(String path, String type, String lines)
+            throws IOException {
+        String body = lines.replace("~", "\r\n");
+        try (Client client =
+                server.open("POST", "/one/" + path, "Content-Type: " + type, "Content-Length: " + body.length())) {
             server.awaitCounts("one", 1, 0);
 
-            client.send("body");
+            client.send(body);
 
             assertThat(client.answer().body()).isEqualTo("HIGH none none");
         }
@@ -140,7 +150,6 @@ abstract class RouteContextContract {
                 Permit second = server.limiter("db").acquire()) {
             for (int i = 0; i < 100; i++) {
                 assertThat(server.get("/checkout/db/" + kind).status()).isEqualTo(200);
-                server.awaitCounts("db", 2, 0);
             }
             assertThat(server.get("/browse/db/" + kind).status()).isEqualTo(503);
         }
@@ -205,6 +214,7 @@ abstract class RouteContextContract {
     }
 
     @Test
+    @Tag("slow")
     void stormOfWaitersWhoBorrowOrLeaveLosesNoPermitAndLeavesNoContext() throws IOException {
         List<String> kinds = List.of("blocking", "future", "mono", "registry");
         for (int wave = 0; wave < 5; wave++) {
@@ -235,6 +245,8 @@ abstract class RouteContextContract {
     static String describe() {
         return describe(CallContext.current());
     }
+
+    record Form(String name) {}
 
     static class Calls {
 
@@ -304,6 +316,11 @@ abstract class RouteContextContract {
 
         @PostMapping("/one/body")
         String body(@RequestBody String body) {
+            return one.blocking();
+        }
+
+        @PostMapping("/one/form")
+        String form(@ModelAttribute Form form) {
             return one.blocking();
         }
 

@@ -8,6 +8,7 @@ import io.github.concurrencylimiter.spring.web.Refusals;
 import io.github.concurrencylimiter.spring.web.RouteTable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aot.hint.ExecutableMode;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
@@ -57,11 +58,17 @@ public final class ReactiveEdgeConfiguration {
         return new ReactiveRouteFilter(routes, refusals, application);
     }
 
-    /** A limited method's functional response keeps its permit by a proxy. */
+    @Bean
+    BlockingControllers concurrencyLimiterBlockingControllers() {
+        return new BlockingControllers();
+    }
+
     static final class Hints implements RuntimeHintsRegistrar {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader loader) {
+            hints.reflection().registerMethod(BlockingControllers.getter(), ExecutableMode.INVOKE);
+            // A limited method's functional response keeps its permit by a proxy.
             hints.proxies().registerJdkProxy(AopProxyUtils.completeJdkProxyInterfaces(EntityResponse.class));
         }
     }

@@ -79,10 +79,7 @@ final class ReactiveRouteFilter implements WebFilter {
 
     private Mono<Void> pass(List<Limiter> limiters, CallScope scope, ServerWebExchange exchange, WebFilterChain chain) {
         if (limiters.isEmpty()) {
-            ServerWebExchange scoped = exchange.mutate()
-                    .request(new ScopedRequest(exchange.getRequest(), scope))
-                    .build();
-            return ReactorScopes.one(scope, () -> chain.filter(scoped));
+            return ReactorScopes.one(scope, () -> chain.filter(new ScopedExchange(exchange, scope)));
         }
         ServerHttpResponse response = exchange.getResponse();
         return Mono.deferContextual(subscriber -> {

@@ -86,6 +86,10 @@ public final class RequestPermits implements AsyncListener, CallableProcessingIn
 
     /** Lets the request's later work, on whatever thread, run in this scope. */
     public void continueIn(CallScope inner) {
+        if (over.isDone()) {
+            // The server may have given the request's object to another.
+            return;
+        }
         CallScope outer = scope;
         scope = outer == null ? inner : outer.plus(inner);
         WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(ATTRIBUTE, this);
