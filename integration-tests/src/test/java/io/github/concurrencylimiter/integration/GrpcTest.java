@@ -4,6 +4,7 @@ import static io.github.concurrencylimiter.fixtures.Eventually.PATIENCE;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.integration.Application.assertIdle;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.Mockito.mock;
 
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
@@ -43,8 +44,10 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
+import org.springframework.grpc.client.ClientInterceptorsConfigurer;
 import org.springframework.grpc.client.GrpcChannelFactory;
 import org.springframework.grpc.server.GlobalServerInterceptor;
+import org.springframework.grpc.server.service.GrpcServiceConfigurer;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -263,13 +266,22 @@ class GrpcTest {
             clients[0].method=* clients[0].limiter=stock clients[1].method=a.B/* clients[1].limiter=stock | an earlier entry takes all
             """)
     void mistakeStopsTheStart(String settings, String message) {
-        runnerWith(settings).run(context -> assertThat(context).getFailure().hasMessageContaining(message));
+        runnerWith(settings)
+                .withBean(GrpcServiceConfigurer.class, () -> mock(GrpcServiceConfigurer.class))
+                .withBean(ClientInterceptorsConfigurer.class)
+                .run(context -> assertThat(context).getFailure().hasMessageContaining(message));
     }
 
-    @Test
-    void settingsWithoutSpringGrpcStopTheStart() {
-        runnerWith("clients[0].method=* clients[0].limiter=stock")
-                .withClassLoader(new FilteredClassLoader("org.springframework.grpc"))
-                .run(context -> assertThat(context).getFailure().hasMessageContaining("has no Spring gRPC"));
+    @ParameterizedTest
+    @CsvSource({"server, server", "clients, client"})
+    void entryThatNothingWouldApplyStopsTheStart(String list, String side) {
+        ApplicationContextRunner runner = runnerWith(list + "[0].method=* " + list + "[0].limiter=stock");
+
+        for (ApplicationContextRunner each :
+                List.of(runner, runner.withClassLoader(new FilteredClassLoader("org.springframework.grpc")))) {
+            each.run(context -> assertThat(context).getFailure().hasMessageContaining("has no Spring gRPC " + side));
+        }
+        runner.withPropertyValues("spring.grpc." + side + ".enabled=false")
+                .run(context -> assertThat(context).hasNotFailed());
     }
 }

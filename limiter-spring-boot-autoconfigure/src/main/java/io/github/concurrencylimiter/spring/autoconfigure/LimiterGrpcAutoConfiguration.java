@@ -1,7 +1,7 @@
 package io.github.concurrencylimiter.spring.autoconfigure;
 
-import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import io.github.concurrencylimiter.spring.grpc.ClientLimits;
+import io.github.concurrencylimiter.spring.grpc.GrpcSetUp;
 import io.github.concurrencylimiter.spring.grpc.ServerLimits;
 import io.github.concurrencylimiter.spring.registry.LimiterCatalog;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties;
@@ -11,10 +11,13 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.grpc.client.ClientInterceptorsConfigurer;
 import org.springframework.grpc.client.GlobalClientInterceptor;
 import org.springframework.grpc.server.GlobalServerInterceptor;
+import org.springframework.grpc.server.service.GrpcServiceConfigurer;
 
 /** Applies {@code concurrency-limiter.grpc} to the servers and channels of Spring gRPC. */
 @AutoConfiguration(after = ConcurrencyLimiterAutoConfiguration.class)
@@ -25,22 +28,21 @@ public final class LimiterGrpcAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingClass(SPRING_GRPC)
-    SmartInitializingSingleton concurrencyLimiterGrpcCheck(ConcurrencyLimiterProperties properties) {
-        ConcurrencyLimiterProperties.Grpc grpc = properties.grpc();
-        return () -> {
-            if (properties.enabled()
-                    && !(grpc.server().isEmpty() && grpc.clients().isEmpty())) {
-                throw new LimiterSetupException(
-                        "concurrency-limiter.grpc is set, but the application has no Spring gRPC to apply it to.",
-                        "Add Spring gRPC, or remove those settings and add a LimiterServerInterceptor or"
-                                + " LimiterClientInterceptor yourself.");
-            }
-        };
+    SmartInitializingSingleton concurrencyLimiterGrpcCheck(ApplicationContext context) {
+        return () -> GrpcSetUp.check(context, false, false);
     }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = SPRING_GRPC)
     static class Interceptors {
+
+        @Bean
+        SmartInitializingSingleton concurrencyLimiterGrpcCheck(ApplicationContext context) {
+            return () -> GrpcSetUp.check(
+                    context,
+                    context.getBeanNamesForType(GrpcServiceConfigurer.class).length > 0,
+                    context.getBeanNamesForType(ClientInterceptorsConfigurer.class).length > 0);
+        }
 
         @Bean
         @GlobalServerInterceptor
