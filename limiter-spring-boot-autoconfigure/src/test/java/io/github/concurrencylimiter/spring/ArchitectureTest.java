@@ -49,7 +49,7 @@ class ArchitectureTest {
     @ValueSource(
             strings = {
                 "method..",
-                "client",
+                "client..",
                 "endpoint",
                 "executors",
                 "registry",
