@@ -18,7 +18,9 @@ import io.github.concurrencylimiter.fixtures.RedisServer;
 import io.github.concurrencylimiter.spring.autoconfigure.LimiterRedisAutoConfiguration;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
@@ -79,6 +81,16 @@ class ConfiguredClientsTest extends ConfiguredClients {
                 .run(context -> assertThat(context.getBean(RestClient.class)).isSameAs(client));
 
         verifyNoInteractions(client, template);
+    }
+
+    @Test
+    void builderStillFindsWhatWasKeptUnderIt() {
+        RestClient.Builder own = RestClient.builder();
+        Map<RestClient.Builder, String> servers = new ConcurrentHashMap<>(Map.of(own, "mock"));
+
+        bare.withBean(RestClient.Builder.class, () -> own)
+                .run(context -> assertThat(servers.get(context.getBean(RestClient.Builder.class)))
+                        .isEqualTo("mock"));
     }
 
     @Test

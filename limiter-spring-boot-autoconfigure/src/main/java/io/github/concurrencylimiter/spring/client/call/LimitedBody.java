@@ -92,7 +92,10 @@ final class LimitedBody {
         AtomicBoolean subscribed = new AtomicBoolean();
         Runnable closeConnection = () -> {
             if (!subscribed.getAndSet(true)) {
-                body.onErrorComplete().subscribe(DataBufferUtils::release).dispose();
+                // A method reference would name a class that Spring 6 lacks.
+                body.onErrorComplete()
+                        .subscribe(buffer -> DataBufferUtils.release(buffer))
+                        .dispose();
             }
         };
         ReactivePermit admission = new ReactivePermit(limiter, subscriber);

@@ -59,7 +59,8 @@ abstract class BuilderAdapter<C, B> implements ClientAdapter {
     private Object proxy(Class<?> type, Object target, ClientTable table) {
         return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
             if (method.getName().equals("equals")) {
-                return proxy == arguments[0];
+                // Boot's mock servers are looked up by the builder that its customizers were given.
+                return proxy == arguments[0] || target == arguments[0];
             }
             if (method.getReturnType() == clientType) {
                 return proxy(clientType, buildLimited(builderType.cast(target), table), table);
