@@ -20,6 +20,7 @@ import org.springframework.core.env.Environment;
 final class LimitedMethods {
 
     private final Map<Declaration, ResolvedMethod> resolved = new ConcurrentHashMap<>();
+    
     private final ConfigurableListableBeanFactory beans;
     private final Placeholders placeholders;
     private final ReturnTypes returnTypes;
@@ -45,20 +46,20 @@ final class LimitedMethods {
                     declaration.options().perMethod());
             limited = new ResolvedMethod(
                     view, returnTypes.callFor(declaration, limit), returnTypes.aroundCache(declaration, limit));
-            resolved.put(declaration, limited);
             LostWork.checkRejection(declaration, beans, mistakes());
-            if (returnTypes.isBlocking(declaration)) {
+            if (ReturnTypes.isBlocking(limited.call())) {
                 LateResults.check(declaration, mistakes());
             } else {
                 LateResults.checkSuspendingFlow(declaration, mistakes());
             }
+            resolved.put(declaration, limited);
         }
         return limited;
     }
 
     /** For a bean known only by an abstract type, whose class may yet bring the fallback. */
     void checkLimiterAndOptions(Declaration declaration) {
-        var unused = new MethodView(declaration, useOf(declaration), placeholders);
+        MethodView unused = new MethodView(declaration, useOf(declaration), placeholders);
     }
 
     LimiterUse use(String name, String usedBy) {

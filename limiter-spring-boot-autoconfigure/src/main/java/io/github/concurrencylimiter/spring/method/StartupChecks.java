@@ -139,10 +139,8 @@ final class StartupChecks implements BeanPostProcessor {
         if (singletonsExist) {
             resolve(beanClass, proxy);
         }
-        checked.put(beanClass, proxy);
-        if (complete) {
-            checkSelfCalls(beanClass);
-        }
+        if (complete) { checkSelfCalls(beanClass); }
+ checked.put(beanClass, proxy);
     }
 
     private void resolve(Class<?> beanClass, Class<?> proxy) {

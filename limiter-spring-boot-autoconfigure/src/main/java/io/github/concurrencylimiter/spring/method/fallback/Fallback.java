@@ -65,11 +65,14 @@ public final class Fallback {
 
     public @Nullable Object invoke(MethodInvocation invocation, Rejection rejection) throws Throwable {
         @Nullable Object[] arguments = arguments(invocation.getArguments(), rejection);
-        Object proxy = ((ProxyMethodInvocation) invocation).getProxy();
-        Method onProxy = advice == null ? null : advice.methodOn(proxy.getClass());
-        return onProxy == null
-                ? invoke(method, receiver(invocation.getThis()), arguments)
-                : invoke(onProxy, proxy, arguments);
+        if (advice != null) {
+            Object proxy = ((ProxyMethodInvocation) invocation).getProxy();
+            Method onProxy = advice.methodOn(proxy.getClass());
+            if (onProxy != null) {
+                return invoke(onProxy, proxy, arguments);
+            }
+        }
+        return invoke(method, receiver(invocation.getThis()), arguments);
     }
 
     private @Nullable Object invoke(Method method, @Nullable Object receiver, @Nullable Object[] arguments)
@@ -88,7 +91,10 @@ public final class Fallback {
 
     private @Nullable Object[] arguments(@Nullable Object[] given, Rejection rejection) {
         @Nullable Object[] arguments = new Object[argumentCount];
-        System.arraycopy(given, 0, arguments, 0, copiedArguments);
+        // For so few, a loop is quicker than System.arraycopy.
+        for (int index = 0; index < copiedArguments; index++) {
+            arguments[index] = given[index];
+        }
         if (causeType != null) {
             arguments[copiedArguments] =
                     causeType == Rejection.class ? rejection : new CallRejectedException(rejection);

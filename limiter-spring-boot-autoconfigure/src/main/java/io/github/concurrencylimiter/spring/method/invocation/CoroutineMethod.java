@@ -2,6 +2,8 @@ package io.github.concurrencylimiter.spring.method.invocation;
 
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.spring.method.coroutine.CoroutineWatch;
+import io.github.concurrencylimiter.spring.method.coroutine.ScopeElement;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import io.github.concurrencylimiter.spring.reactive.ReactorScopes;

@@ -3,6 +3,8 @@ package io.github.concurrencylimiter.spring.method.invocation;
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.spring.method.coroutine.InContext;
+import io.github.concurrencylimiter.spring.method.coroutine.ScopeElement;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import io.github.concurrencylimiter.spring.reactive.ReactorScopes;

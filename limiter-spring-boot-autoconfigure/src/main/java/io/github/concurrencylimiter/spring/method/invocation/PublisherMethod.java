@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.spring.method.invocation;
 
 import io.github.concurrencylimiter.Limiter;
+import io.github.concurrencylimiter.spring.method.coroutine.ScopeElement;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import io.github.concurrencylimiter.spring.reactive.ReactivePermit;
 import org.aopalliance.intercept.MethodInvocation;

@@ -90,12 +90,8 @@ public final class ReturnTypes {
     }
 
     /** Whether the method waits, runs and is rejected on its caller's thread. */
-    public boolean isBlocking(Declaration declaration) {
-        Class<?> returned = declaration.returnType().toClass();
-        return !KotlinDetector.isSuspendingFunction(declaration.method())
-                && !declaration.runsOnExecutor(beans)
-                && !CompletionStage.class.isAssignableFrom(returned)
-                && ReactiveAdapterRegistry.getSharedInstance().getAdapter(returned) == null;
+    public static boolean isBlocking(LimitedCall call) {
+        return call instanceof BlockingMethod blocking && blocking.ending() != Ending.AFTER_AWAITING;
     }
 
     /** The results of a {@code suspend} function that Spring flattens into its publisher. */

@@ -19,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -120,6 +121,18 @@ class OpenResultTest {
             try (Permit taken = one.acquire()) {
                 assertThatThrownBy(() -> mono.block(PATIENCE)).isInstanceOf(CallRejectedException.class);
             }
+        });
+    }
+
+    @Test
+    void limiterThatOnlyObservesCountsAnUnfinishedFutureToo() {
+        run(with(Jobs.class).withPropertyValues("concurrency-limiter.instances.one.observe-only=true"), context -> {
+            CompletableFuture<String> work = new CompletableFuture<>();
+            List<Future<String>> results = Stream.generate(() -> context.getBean(Jobs.class).future(work)).limit(2).toList();
+
+            assertThat(limiter(context, "one").stats().wouldReject()).isOne();
+            work.complete("done");
+            assertThat(results).allMatch(Future::isDone);
         });
     }
 }

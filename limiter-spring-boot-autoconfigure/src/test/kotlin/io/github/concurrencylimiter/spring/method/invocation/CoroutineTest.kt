@@ -56,8 +56,6 @@ class CoroutineTest {
 
         @ConcurrencyLimited("queued") open fun stream(work: Flow<Int>): Flow<Int> = work
 
-        
-
         @ConcurrencyLimited("queued") open fun <T> deferred(work: Deferred<T>): Deferred<T> = work
 
         @ConcurrencyLimited("queued") open fun <T> values(work: Flow<T>): Flow<T> = work
@@ -255,7 +253,6 @@ class CoroutineTest {
         }
 
         assertThat(stock.stream(work).toList()).containsExactly(1, 1)
-        
     }
 
     @Test
@@ -314,14 +311,24 @@ class CoroutineTest {
                 emit(look())
                 emit(CallContext.current())
             }
-            flow { stock.urgentValues(values).collect { emit(it) } }.collect {
-                assertThat(it).isEqualTo(callers.withPriority(Priority.HIGH))
-                assertThat(CallContext.current().priority()).isEqualTo(Priority.NORMAL)
-                delay(1)
-            }
+            flow { stock.urgentValues(values).collect { emit(it) } }
+                .collect {
+                    assertThat(it).isEqualTo(callers.withPriority(Priority.HIGH))
+                    assertThat(CallContext.current().priority()).isEqualTo(Priority.NORMAL)
+                    delay(1)
+                }
             assertThat(CallContext.current().priority()).isEqualTo(Priority.NORMAL)
         }
         assertThat(CallContext.current()).isEqualTo(CallContext.empty())
+    }
+
+    @Test
+    fun unconfinedCallerThatIsResumedInPlaceDoesNotHaveTheFunctionsPriority() = withStock { stock, _ ->
+        withContext(Dispatchers.Unconfined) {
+            stock.urgent { delay(20) }
+
+            assertThat(CallContext.current()).isEqualTo(CallContext.empty())
+        }
     }
 
     @Test

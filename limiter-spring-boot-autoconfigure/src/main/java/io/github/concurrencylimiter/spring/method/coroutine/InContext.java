@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.method.invocation;
+package io.github.concurrencylimiter.spring.method.coroutine;
 
 import io.github.concurrencylimiter.CallScope;
 import kotlin.coroutines.Continuation;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param resumeIn the scope of the code that it resumes, if that differs from the function's
  */
-record InContext(
+public record InContext(
         Continuation<Object> caller,
         CoroutineContext context,
         @Nullable CallScope resumeIn) implements Continuation<Object>, CoroutineStackFrame {

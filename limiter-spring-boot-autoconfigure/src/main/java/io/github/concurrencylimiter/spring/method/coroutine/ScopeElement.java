@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.method.invocation;
+package io.github.concurrencylimiter.spring.method.coroutine;
 
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.spring.reactive.ReactorScopes;
@@ -18,12 +18,12 @@ import reactor.util.context.ContextView;
  * Gives each thread on which a coroutine runs the scope that its Reactor context holds. So after a suspension a blocking
  * call can still borrow the permit, and still has the context.
  */
-final class ScopeElement extends AbstractCoroutineContextElement implements ThreadContextElement<ScopeElement.Entered> {
+public final class ScopeElement extends AbstractCoroutineContextElement implements ThreadContextElement<ScopeElement.Entered> {
 
-    static final ScopeElement INSTANCE = new ScopeElement();
+    public static final ScopeElement INSTANCE = new ScopeElement();
 
     /** One entry into a scope, and the one before it on its thread. */
-    record Entered(CallScope.Entry entry, @Nullable Entered outer) {}
+    public record Entered(CallScope.Entry entry, @Nullable Entered outer) {}
 
     private static final ThreadLocal<@Nullable Entered> INNERMOST = new ThreadLocal<>();
 
@@ -31,18 +31,18 @@ final class ScopeElement extends AbstractCoroutineContextElement implements Thre
         super(new CoroutineContext.Key<ScopeElement>() {});
     }
 
-    static ContextView reactorContextOf(CoroutineContext context) {
+    public static ContextView reactorContextOf(CoroutineContext context) {
         ReactorContext element = context.get(ReactorContext.Key);
         return element == null ? Context.empty() : element.getContext();
     }
 
     /** A copy of a suspending call, whose coroutine will have this element. */
-    static MethodInvocation addTo(MethodInvocation invocation) {
+    public static MethodInvocation addTo(MethodInvocation invocation) {
         return addTo(invocation, INSTANCE);
     }
 
     /** A copy of a suspending call, whose coroutine will have these elements. */
-    static MethodInvocation addTo(MethodInvocation invocation, CoroutineContext elements) {
+    public static MethodInvocation addTo(MethodInvocation invocation, CoroutineContext elements) {
         @Nullable Object[] arguments = invocation.getArguments().clone();
         int last = arguments.length - 1;
         @SuppressWarnings("unchecked") // Its result is only passed on.

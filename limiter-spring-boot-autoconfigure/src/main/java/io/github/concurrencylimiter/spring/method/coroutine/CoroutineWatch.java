@@ -1,4 +1,4 @@
-package io.github.concurrencylimiter.spring.method.invocation;
+package io.github.concurrencylimiter.spring.method.coroutine;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import kotlin.Unit;
@@ -17,20 +17,20 @@ import reactor.core.publisher.Mono;
  *
  * <p>{@link #parties} counts the subscriber, a start that is under way, and the coroutine. Once it is 0 it stays 0.
  */
-final class CoroutineWatch extends AbstractCoroutineContextElement implements ThreadContextElement<Unit> {
+public final class CoroutineWatch extends AbstractCoroutineContextElement implements ThreadContextElement<Unit> {
 
     private final AtomicInteger parties = new AtomicInteger(1);
     private final Runnable whenOver;
     private volatile @Nullable Job watched;
 
-    CoroutineWatch(Runnable whenOver) {
+    public CoroutineWatch(Runnable whenOver) {
         // A key of its own, so that it does not replace the watch of an outer call.
         super(new CoroutineContext.Key<CoroutineWatch>() {});
         this.whenOver = whenOver;
     }
 
     /** Covers the moment in which a coroutine has found that it is not cancelled, but has not shown its job yet. */
-    <T> Mono<T> whileStarting(Mono<T> coroutine) {
+    public <T> Mono<T> whileStarting(Mono<T> coroutine) {
         return Mono.fromDirect(subscriber -> {
             if (!join()) {
                 Mono.<T>empty().subscribe(subscriber);
@@ -44,7 +44,7 @@ final class CoroutineWatch extends AbstractCoroutineContextElement implements Th
         });
     }
 
-    void add(Job job) {
+    public void add(Job job) {
         watched = job;
         if (join()) {
             job.invokeOnCompletion(cause -> {
@@ -58,7 +58,7 @@ final class CoroutineWatch extends AbstractCoroutineContextElement implements Th
         return parties.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
     }
 
-    void leave() {
+    public void leave() {
         if (parties.decrementAndGet() == 0) {
             whenOver.run();
         }
