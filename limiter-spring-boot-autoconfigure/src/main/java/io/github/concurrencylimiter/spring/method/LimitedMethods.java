@@ -20,7 +20,7 @@ import org.springframework.core.env.Environment;
 final class LimitedMethods {
 
     private final Map<Declaration, ResolvedMethod> resolved = new ConcurrentHashMap<>();
-    
+
     private final ConfigurableListableBeanFactory beans;
     private final Placeholders placeholders;
     private final ReturnTypes returnTypes;

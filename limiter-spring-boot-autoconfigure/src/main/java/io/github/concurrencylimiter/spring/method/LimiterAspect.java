@@ -28,7 +28,6 @@ public final class LimiterAspect implements SmartInitializingSingleton {
     private final AnnotationAdvisor annotations;
     private final List<ExpressionAdvisor> expressions = new ArrayList<>();
     private final StartupChecks checks;
-    
 
     /** Makes the aspect of one application context. */
     public LimiterAspect(ConfigurableListableBeanFactory beans, Environment environment) {

@@ -139,8 +139,10 @@ final class StartupChecks implements BeanPostProcessor {
         if (singletonsExist) {
             resolve(beanClass, proxy);
         }
-        if (complete) { checkSelfCalls(beanClass); }
- checked.put(beanClass, proxy);
+        if (complete) {
+            checkSelfCalls(beanClass);
+        }
+        checked.put(beanClass, proxy);
     }
 
     private void resolve(Class<?> beanClass, Class<?> proxy) {

@@ -18,7 +18,8 @@ import reactor.util.context.ContextView;
  * Gives each thread on which a coroutine runs the scope that its Reactor context holds. So after a suspension a blocking
  * call can still borrow the permit, and still has the context.
  */
-public final class ScopeElement extends AbstractCoroutineContextElement implements ThreadContextElement<ScopeElement.Entered> {
+public final class ScopeElement extends AbstractCoroutineContextElement
+        implements ThreadContextElement<ScopeElement.Entered> {
 
     public static final ScopeElement INSTANCE = new ScopeElement();
 

@@ -128,7 +128,10 @@ class OpenResultTest {
     void limiterThatOnlyObservesCountsAnUnfinishedFutureToo() {
         run(with(Jobs.class).withPropertyValues("concurrency-limiter.instances.one.observe-only=true"), context -> {
             CompletableFuture<String> work = new CompletableFuture<>();
-            List<Future<String>> results = Stream.generate(() -> context.getBean(Jobs.class).future(work)).limit(2).toList();
+            List<Future<String>> results = Stream.generate(
+                            () -> context.getBean(Jobs.class).future(work))
+                    .limit(2)
+                    .toList();
 
             assertThat(limiter(context, "one").stats().wouldReject()).isOne();
             work.complete("done");

@@ -9,6 +9,7 @@ import static io.github.concurrencylimiter.spring.method.Apps.with;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.BDDMockito.willAnswer;
 import static org.mockito.BDDMockito.willReturn;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.mockingDetails;
@@ -22,6 +23,7 @@ import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import io.reactivex.rxjava3.core.Completable;
 import io.reactivex.rxjava3.core.Flowable;
 import io.reactivex.rxjava3.core.Single;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -36,6 +38,7 @@ import org.aspectj.lang.ProceedingJoinPoint;
 import org.aspectj.lang.annotation.Around;
 import org.aspectj.lang.annotation.Aspect;
 import org.junit.jupiter.api.Test;
+import org.mockito.Mockito;
 import org.reactivestreams.Publisher;
 import reactor.adapter.JdkFlowAdapter;
 import reactor.core.Disposable;
@@ -152,7 +155,9 @@ class PublisherMethodTest {
             Stock stock = context.getBean(Stock.class);
             Mono<String> inner = stock.mono(() -> Mono.just("live"));
 
-            StepVerifier.create(stock.withFallback(inner))
+            // The first call borrows the permit, so the second is rejected.
+            StepVerifier.create(
+                            stock.withFallback(stock.mono(Mono::<String>never).or(inner)))
                     .expectError(CallRejectedException.class)
                     .verify(PATIENCE);
             try (Permit taken = limiter(context, "one").acquire()) {
@@ -206,14 +211,18 @@ class PublisherMethodTest {
     @Test
     @SuppressWarnings("FutureReturnValueIgnored") // It is being stubbed.
     void subscriberThatLeavesAfterAValueWasServed() {
-        Permit permit = mock(Permit.class);
-        ConcurrencyLimiter limiter = mock(
-                ConcurrencyLimiter.class,
-                delegatesTo(
-                        ConcurrencyLimiter.builder("recording").maxConcurrent(1).build()));
-        willReturn(limiter).given(limiter).withPriority(any());
+        ConcurrencyLimiter real =
+                ConcurrencyLimiter.builder("recording").maxConcurrent(1).build();
+        ConcurrencyLimiter limiter = mock(ConcurrencyLimiter.class, delegatesTo(real));
+        List<Permit> permits = new ArrayList<>();
         willReturn(limiter).given(limiter).withOrigin(any());
-        willReturn(CompletableFuture.completedFuture(permit)).given(limiter).acquireAsync();
+        willReturn(limiter).given(limiter).within(any());
+        willAnswer(call -> {
+                    permits.add(Mockito.spy(real.acquire()));
+                    return CompletableFuture.completedFuture(permits.get(permits.size() - 1));
+                })
+                .given(limiter)
+                .acquireAsync();
 
         with(Feed.class).withBean(ConcurrencyLimiter.class, () -> limiter).run(context -> {
             Feed feed = context.getBean(Feed.class);
@@ -225,7 +234,9 @@ class PublisherMethodTest {
             feed.of(Flux.empty()).blockLast(PATIENCE);
         });
 
-        assertThat(mockingDetails(permit).getInvocations())
+        assertThat(permits)
+                .flatExtracting(permit -> mockingDetails(permit).getInvocations())
+                .filteredOn(call -> call.getMethod().getName().startsWith("close") && call.getArguments().length == 0)
                 .extracting(call -> call.getMethod().getName())
                 .containsExactly("close", "closeAsFailed", "closeAsFailed", "close");
     }
