@@ -17,11 +17,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,7 +36,9 @@ class VirtualThreadsTest {
     private static final int THREADS = 200;
     private static final int CALLS_EACH = 24;
 
+    /** On a thread of its own, since after a freeze even closing would wait for ever. */
     @Test
+    @Timeout(value = 3, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void noCallBlocksWhileItsThreadIsPinned(@TempDir Path directory) throws Exception {
         Executor virtual = (Executor)
                 Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
