@@ -29,7 +29,10 @@ record BlockingMethod(Limit limit, Ending ending) implements LimitedCall {
     @Override
     @SuppressWarnings("NullAway") // It does not read the task's nullable type argument.
     public @Nullable Object invoke(Limiter limiter, MethodInvocation invocation) throws Throwable {
-        Task<@Nullable Object, Throwable> task = () -> proceed(limiter, invocation);
+        // The usual case spares three frames, of the few that the JIT compiler will inline.
+        Task<@Nullable Object, Throwable> task = ending == Ending.ON_RETURN && limit.webResults() == null
+                ? invocation::proceed
+                : () -> finish(limit.proceed(invocation), limiter, invocation);
         Object result = limiter.call(task, Rejected::new);
         return result instanceof Rejected rejected ? limit.reject(invocation, rejected.rejection()) : result;
     }
@@ -39,14 +42,12 @@ record BlockingMethod(Limit limit, Ending ending) implements LimitedCall {
         throw failure;
     }
 
-    private @Nullable Object proceed(Limiter limiter, MethodInvocation invocation) throws Throwable {
-        Object result = limit.proceed(invocation);
-        return ending == Ending.ON_RETURN ? result : finish(result, limiter, invocation);
-    }
-
     @SuppressWarnings("FutureReturnValueIgnored") // It goes to the caller.
     private @Nullable Object finish(@Nullable Object result, Limiter limiter, MethodInvocation invocation)
             throws Throwable {
+        if (ending == Ending.ON_RETURN) {
+            return result;
+        }
         if (result instanceof Future<?> future) {
             return ending == Ending.AFTER_AWAITING
                     ? await(future)
