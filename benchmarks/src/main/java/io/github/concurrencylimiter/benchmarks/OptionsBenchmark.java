@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.benchmarks;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Priority;
@@ -16,6 +17,7 @@ public class OptionsBenchmark extends Measured {
             .build();
     private final Limiter important = limiter.withPriority(Priority.HIGH);
     private final Limiter heavy = limiter.withWeight(4);
+    private final CallContext context = CallContext.empty().withPriority(Priority.HIGH);
 
     @Benchmark
     public Integer withPriority() {
@@ -25,6 +27,18 @@ public class OptionsBenchmark extends Measured {
     @Benchmark
     public Integer withWeight() {
         return heavy.call(() -> 1);
+    }
+
+    /** With entering and leaving the context. */
+    @Benchmark
+    public Integer inContext() {
+        return context.call(() -> limiter.call(() -> 1));
+    }
+
+    /** Two calls, of which the inner one borrows. */
+    @Benchmark
+    public Integer nested() {
+        return limiter.call(() -> limiter.call(() -> 1));
     }
 
     /** A key comes with the call, so this view is not kept. */

@@ -141,6 +141,15 @@ enum Races {
         });
     }),
 
+    TWO_TRIES_FOR_ONE_LOAN(() -> {
+        Race race = new Race(limiter(1, 0));
+        Permit holder = race.limiter.acquire();
+        Limiter inner = inside(holder, race);
+        AtomicLong borrowers = new AtomicLong();
+        Runnable attempt = () -> inner.tryAcquire().ifPresent(permit -> borrowers.incrementAndGet());
+        return race.between(attempt, attempt).then(() -> assertEquals(1, borrowers.get()));
+    }),
+
     LOAN_AGAINST_A_PERMIT_OF_ITS_OWN(() -> {
         Race race = new Race(limiter(2, 1));
         Permit holder = race.limiter.acquire();

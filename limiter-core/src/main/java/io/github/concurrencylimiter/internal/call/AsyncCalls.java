@@ -28,7 +28,7 @@ final class AsyncCalls {
 
     /** Makes the call. It never blocks, and throws only if the stack overflows before the call has begun. */
     <T extends @Nullable Object> CompletableFuture<T> submit(CallOptions options, Scope scope, AsyncCall<T> call) {
-        Loan lender = scope.tryBorrow(gate);
+        Loan lender = scope.loans.isEmpty() ? null : scope.tryBorrow(gate);
         int permits = lender == null ? gate.tryEnter(options) : 0;
         if (lender == null && permits == 0) {
             return new AsyncWaiter<>(this, options, Patience.WAITS, scope, call).enter();

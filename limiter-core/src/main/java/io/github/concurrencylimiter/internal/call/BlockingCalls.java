@@ -36,7 +36,7 @@ final class BlockingCalls {
                 && frame.getMethodName().startsWith("callAsBase");
     }
 
-    /** For a call that inherits nothing and passes nothing on but its permit, on a thread with this idle state. */
+    /** For a call that inherits nothing, on a thread with this idle state. */
     <T extends @Nullable Object, X extends Throwable> T callAsBase(
             @Nullable Object[] thread,
             CallOptions options,
@@ -52,16 +52,15 @@ final class BlockingCalls {
         }
         Holding holding = null;
         try {
-            ThreadScopes.beginBaseCall(thread, gate, permits);
+            ThreadScopes.beginBaseCall(thread, gate, permits, options.priority());
             holding = holders.addThisThread(options);
             return task.call();
         } finally {
-            Loan loan = ThreadScopes.endBaseCall(thread);
-            if (loan == null) {
+            if (ThreadScopes.endBaseCall(thread)) {
+                ThreadScopes.endBaseLoan(thread, new GatePermit(holders, options, permits, holding));
+            } else {
                 holders.remove(holding);
                 gate.leave(permits);
-            } else {
-                loan.end(new GatePermit(holders, options, permits, holding), Ending.SUCCEEDED);
             }
         }
     }
@@ -111,17 +110,16 @@ final class BlockingCalls {
     private <T extends @Nullable Object, X extends Throwable> T callAsBaseInLane(
             @Nullable Object[] thread, InLane call, CallOptions options, Task<? extends T, X> task) throws X {
         try {
-            ThreadScopes.beginBaseCall(thread, gate, 1);
+            ThreadScopes.beginBaseCall(thread, gate, 1, options.priority());
             ThreadScopes.setBaseKey(thread, options.key());
             call.holding = holders.addThisThread(options);
             return task.call();
         } finally {
             ThreadScopes.setBaseKey(thread, null);
-            Loan loan = ThreadScopes.endBaseCall(thread);
-            if (loan == null) {
-                call.giveBack(Ending.SUCCEEDED);
+            if (ThreadScopes.endBaseCall(thread)) {
+                ThreadScopes.endBaseLoan(thread, call);
             } else {
-                loan.end(call, Ending.SUCCEEDED);
+                call.giveBack(Ending.SUCCEEDED);
             }
         }
     }
@@ -169,7 +167,7 @@ final class BlockingCalls {
      * @param staysOnThread whether the call will run on this thread, which a warning about it may then show
      */
     Admission admit(CallOptions options, Patience patience, Scope scope, boolean staysOnThread) {
-        Loan lender = scope.tryBorrow(gate);
+        Loan lender = scope.loans.isEmpty() ? null : scope.tryBorrow(gate);
         if (lender != null) {
             return borrow(options, lender, staysOnThread);
         }

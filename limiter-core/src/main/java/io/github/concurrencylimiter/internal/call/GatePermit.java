@@ -7,16 +7,21 @@ import io.github.concurrencylimiter.internal.gate.Waiter;
 import io.github.concurrencylimiter.internal.support.StackSpace;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** Permits that a call took from the gate. They go back on its first close, or through its loan if it has one. */
 final class GatePermit extends CallPermit {
 
-    private static final Object CLOSED = new Object();
+    private static final int OPEN = 0;
+    private static final int HAS_LOAN = 1;
+    private static final int CLOSED = 2;
 
-    private static final AtomicReferenceFieldUpdater<GatePermit, @Nullable Object> STATE =
-            AtomicReferenceFieldUpdater.newUpdater(GatePermit.class, Object.class, "state");
+    private static final AtomicIntegerFieldUpdater<GatePermit> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(GatePermit.class, "state");
+    private static final AtomicReferenceFieldUpdater<GatePermit, @Nullable Loan> LOAN =
+            AtomicReferenceFieldUpdater.newUpdater(GatePermit.class, Loan.class, "loan");
 
     private final Holders holders;
     private final CallOptions options;
@@ -24,8 +29,10 @@ final class GatePermit extends CallPermit {
     private final @Nullable Waiter waiter;
     private final @Nullable Holding holding;
 
-    /** Null at first, then its loan if anything asks for that, and {@link #CLOSED} in the end. */
-    private volatile @Nullable Object state;
+    private volatile int state;
+
+    /** Made on demand, before the state says so. */
+    private volatile @Nullable Loan loan;
 
     /** For a call that took the lock-free path. */
     GatePermit(Holders holders, CallOptions options, int permits, @Nullable Holding holding) {
@@ -56,21 +63,22 @@ final class GatePermit extends CallPermit {
 
     @Override
     List<Loan> loans() {
-        if (state == null) {
-            STATE.compareAndSet(this, null, new Loan(holders.gate.id(), permits, options.key(), waiter));
+        if (state == OPEN) {
+            LOAN.compareAndSet(this, null, new Loan(holders.gate.id(), permits, options.key(), waiter));
+            STATE.compareAndSet(this, OPEN, HAS_LOAN);
         }
-        return state instanceof Loan loan ? List.of(loan) : List.of();
+        return state == HAS_LOAN ? List.of(Objects.requireNonNull(loan)) : List.of();
     }
 
     @Override
     void close(Ending ending) {
         // First, so that a close which overflows the stack leaves the permit open, to be closed further up.
         StackSpace.requireForLock();
-        Object before = STATE.getAndSet(this, CLOSED);
-        if (before == null) {
+        int before = STATE.getAndSet(this, CLOSED);
+        if (before == OPEN) {
             giveBack(ending);
-        } else if (before instanceof Loan loan) {
-            loan.end(this, ending);
+        } else if (before == HAS_LOAN) {
+            Objects.requireNonNull(loan).end(this, ending);
         }
     }
 

@@ -101,7 +101,7 @@ sealed class LimiterView implements Limiter permits GateLimiter {
         requireNonNull(task, "task");
         requireNonNull(fallback, "fallback");
         @Nullable Object[] thread = ThreadScopes.state();
-        if (within == null && ThreadScopes.isIdle(thread) && !options.hasOwnPriority()) {
+        if (within == null && ThreadScopes.isIdle(thread)) {
             return blocking.callAsBase(thread, options, task, fallback);
         }
         Scope scope = scope();

@@ -89,9 +89,6 @@ public final class Scope implements CallScope {
     /** The innermost loan of this gate that was free, and is now the caller's to take back. */
     @Nullable
     Loan tryBorrow(Gate gate) {
-        if (loans.isEmpty()) {
-            return null;
-        }
         StackSpace.requireForCall();
         for (Loan loan : loans) {
             if (loan.isOf(gate.id()) && loan.tryLend()) {

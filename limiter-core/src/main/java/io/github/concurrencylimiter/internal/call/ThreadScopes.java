@@ -3,11 +3,14 @@ package io.github.concurrencylimiter.internal.call;
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Permit;
+import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.internal.gate.Gate;
 import io.github.concurrencylimiter.internal.gate.Key;
+import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import io.github.concurrencylimiter.internal.gate.Loan;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>That state is an array, which holds nothing but the JDK's types while the thread is in no scope. An idle thread
  * therefore keeps no class loader alive.
  *
- * <p>A blocking call on a thread with no scope is the <em>base call</em>. It only leaves a mark of two numbers, and so
+ * <p>A blocking call on a thread with no scope is the <em>base call</em>. It only leaves a mark of three numbers, and so
  * allocates nothing. Its loan is made when something inside it asks.
  */
 public final class ThreadScopes {
@@ -30,9 +33,12 @@ public final class ThreadScopes {
     // The places in its mark. No gate has the id zero.
     private static final int GATE_ID = 0;
     private static final int PERMITS = 1;
+    private static final int PRIORITY = 2;
+
+    private static final Priority[] PRIORITIES = Priority.values();
 
     private static final ThreadLocal<@Nullable Object[]> STATE =
-            ThreadLocal.withInitial(() -> new @Nullable Object[] {new long[2], null, null, null});
+            ThreadLocal.withInitial(() -> new @Nullable Object[] {new long[3], null, null, null});
 
     private ThreadScopes() {}
 
@@ -80,34 +86,37 @@ public final class ThreadScopes {
     }
 
     public static CallContext context() {
-        Frame frame = innermost(STATE.get());
-        while (frame != null && frame.context == null) {
-            frame = outerOf(frame);
+        @Nullable Object[] state = STATE.get();
+        return isIdle(state) ? CallContext.empty() : contextOf(state, PoolStack.ofThisThread());
+    }
+
+    private static CallContext contextOf(@Nullable Object[] state, PoolStack stack) {
+        for (Frame frame = innermost(state); frame != null; frame = outerOf(frame)) {
+            if (frame.context != null && frame.poolDepth >= stack.depth()) {
+                return frame.context;
+            }
         }
-        return frame == null
-                        || frame.context == null
-                        || frame.poolDepth < PoolStack.ofThisThread().depth()
+        long[] mark = mark(state);
+        return mark[GATE_ID] == 0 || stack.hidesBaseCall()
                 ? CallContext.empty()
-                : frame.context;
+                : CallContext.empty().withPriority(PRIORITIES[(int) mark[PRIORITY]]);
     }
 
     public static Scope current() {
         @Nullable Object[] state = STATE.get();
-        if (isIdle(state)) {
+        if (innermost(state) == null && isIdle(state)) {
             return Scope.EMPTY;
         }
         PoolStack stack = PoolStack.ofThisThread();
-        CallContext context = null;
         List<Loan> loans = new ArrayList<>();
         for (Frame frame = innermost(state); frame != null; frame = outerOf(frame)) {
             if (frame.poolDepth >= stack.depth()) {
-                context = context == null ? frame.context : context;
                 loans.addAll(frame.loans);
             }
         }
         Loan base = stack.hidesBaseCall() ? null : baseLoan(state);
         return new Scope(
-                context == null ? CallContext.empty() : context,
+                contextOf(state, stack),
                 Scope.join(loans, base == null ? List.of() : List.of(base)));
     }
 
@@ -132,25 +141,28 @@ public final class ThreadScopes {
         return state[INNERMOST] == null && mark(state)[GATE_ID] == 0;
     }
 
-    static void beginBaseCall(@Nullable Object[] state, Gate gate, int permits) {
+    @SuppressWarnings("EnumOrdinal") // It never leaves this class.
+    static void beginBaseCall(@Nullable Object[] state, Gate gate, int permits, Priority priority) {
         long[] mark = mark(state);
         mark[GATE_ID] = gate.id();
         mark[PERMITS] = permits;
+        mark[PRIORITY] = priority.ordinal();
     }
 
     static void setBaseKey(@Nullable Object[] state, @Nullable Key key) {
         state[BASE_KEY] = key;
     }
 
-    /** Returns the call's loan, if one was made. */
-    static @Nullable Loan endBaseCall(@Nullable Object[] state) {
+    /** Returns whether a loan was made of the call's permits, which must then go back through {@link #endBaseLoan}. */
+    static boolean endBaseCall(@Nullable Object[] state) {
         mark(state)[GATE_ID] = 0;
-        Object loan = state[BASE_LOAN];
-        if (loan == null) {
-            return null;
-        }
+        return state[BASE_LOAN] != null;
+    }
+
+    static void endBaseLoan(@Nullable Object[] state, Loan.Owner owner) {
+        Loan loan = (Loan) Objects.requireNonNull(state[BASE_LOAN]);
         state[BASE_LOAN] = null;
-        return (Loan) loan;
+        loan.end(owner, Ending.SUCCEEDED);
     }
 
     private static @Nullable Loan baseLoan(@Nullable Object[] state) {

@@ -279,7 +279,10 @@ public final class Gate {
 
     /** Ends a call's wait with a loan. If this is false, it was decided before or could not be told, and has no loan. */
     boolean lend(Waiter waiter, Loan lender) {
-        if (!decideAndGet(after -> admissions.withdraw(waiter, lender, after))) {
+        // Not decideAndGet, whose check for stack could fail where the call that is ending had room.
+        boolean[] withdrawn = {false};
+        decide(after -> withdrawn[0] = admissions.withdraw(waiter, lender, after));
+        if (!withdrawn[0]) {
             return false;
         }
         try {

@@ -125,8 +125,9 @@ class StackOverflowTest {
             tryOut("tracked call", tracked, limiter -> callAtEachLevel(limiter.withWeight(2)));
             tryOut("tracked permit", tracked, limiter -> holdAtEachLevel(limiter.withWeight(2)));
             // Once on a shallow stack, to load the classes of a hand-off.
-            new HandOff(limiter(1, 1).build()).callWhileAnotherQueues();
-            tryOut("hand-off", () -> limiter(1, 1), limiter -> new HandOff(limiter).callOnTheWayUp());
+            new HandOff(limiter(1, 1).build(), false).callWhileAnotherQueues();
+            tryOut("hand-off", () -> limiter(1, 1), limiter -> new HandOff(limiter, false).callOnTheWayUp());
+            tryOut("hand-off of a permit", () -> limiter(1, 1), limiter -> new HandOff(limiter, true).callOnTheWayUp());
             System.out.println("damaged: " + damaged);
         }
 
@@ -149,11 +150,13 @@ class StackOverflowTest {
         }
 
         private static void nest(Limiter limiter) {
-            limiter.run(() -> nest(limiter));
+            if (limiter.call(() -> limiter.call(() -> limiter.call(() -> true)))) {
+                nest(limiter);
+            }
         }
 
         private static CompletableFuture<Void> nestAsync(Limiter limiter) {
-            return limiter.callAsync(() -> nestAsync(limiter));
+            return limiter.callAsync(() -> limiter.callAsync(() -> completedFuture(true))).thenCompose(done -> nestAsync(limiter));
         }
 
         private static void holdAtEachLevel(Limiter limiter) {
@@ -208,16 +211,19 @@ class StackOverflowTest {
     }
 
     /** Makes the deepest call that is still admitted, which must then wake a waiter on what stack it has left. */
+    @SuppressWarnings("ThreadPriorityCheck") // Parking would take more stack than is left, and spinning a whole core.
     private static final class HandOff {
         private final Limiter limiter;
+        private final boolean takesPermit;
         private final Thread waiter;
         private volatile boolean admitted;
 
-        HandOff(Limiter limiter) {
+        HandOff(Limiter limiter, boolean takesPermit) {
+            this.takesPermit = takesPermit;
             this.limiter = limiter;
             waiter = new Thread(() -> {
                 while (!admitted) {
-                    Thread.onSpinWait();
+                    Thread.yield();
                 }
                 limiter.run(() -> {});
             });
@@ -238,14 +244,22 @@ class StackOverflowTest {
         }
 
         void callWhileAnotherQueues() {
-            limiter.run(() -> {
-                admitted = true;
-                while (LockSupport.getBlocker(waiter) == null) {
-                    Thread.onSpinWait();
+            if (takesPermit) {
+                try (Permit permit = limiter.acquire()) {
+                    letAnotherQueue();
                 }
-            });
+            } else {
+                limiter.run(this::letAnotherQueue);
+            }
             while (waiter.isAlive()) {
-                Thread.onSpinWait();
+                Thread.yield();
+            }
+        }
+
+        private void letAnotherQueue() {
+            admitted = true;
+            while (LockSupport.getBlocker(waiter) == null) {
+                Thread.yield();
             }
         }
     }
