@@ -18,7 +18,7 @@ record Target(String score, @Nullable String baseline, double atMost) {
             targets.add(new Target(call + "limiter", call + "resilience4j", 1));
             targets.add(allocatesNothing(call + "limiter"));
         }
-        targets.add(new Target("PermitBenchmark.OneThread.limiter", "PermitBenchmark.OneThread.resilience4j", 1.6));
+        targets.add(new Target("PermitBenchmark.OneThread.limiter", "PermitBenchmark.OneThread.resilience4j", 1.4));
         for (String peer : List.of("semaphore", "resilience4j", "failsafe", "netflix")) {
             targets.add(new Target("PermitBenchmark.TwoThreads.limiter", "PermitBenchmark.TwoThreads." + peer, 1));
         }

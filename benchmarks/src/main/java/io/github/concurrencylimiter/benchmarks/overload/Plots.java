@@ -17,7 +17,7 @@ import org.jfree.chart.renderer.xy.XYLineAndShapeRenderer;
 import org.jfree.data.xy.XYSeries;
 import org.jfree.data.xy.XYSeriesCollection;
 
-/** The plots of docs/overload.md and docs/priorities.md. */
+/** The plots of docs/overload.md and benchmarks/README.md. */
 final class Plots {
 
     private static final List<Double> LOADS = List.of(0.2, 0.5, 0.8, 0.9, 1.0, 1.1, 1.2, 1.5, 2.0, 3.0, 5.0, 10.0);

@@ -115,9 +115,7 @@ public final class ThreadScopes {
             }
         }
         Loan base = stack.hidesBaseCall() ? null : baseLoan(state);
-        return new Scope(
-                contextOf(state, stack),
-                Scope.join(loans, base == null ? List.of() : List.of(base)));
+        return new Scope(contextOf(state, stack), Scope.join(loans, base == null ? List.of() : List.of(base)));
     }
 
     /** Whether a call on this gate is below a task that this thread runs for its pool, and cannot end before that task. */

@@ -156,7 +156,8 @@ class StackOverflowTest {
         }
 
         private static CompletableFuture<Void> nestAsync(Limiter limiter) {
-            return limiter.callAsync(() -> limiter.callAsync(() -> completedFuture(true))).thenCompose(done -> nestAsync(limiter));
+            return limiter.callAsync(() -> limiter.callAsync(() -> completedFuture(true)))
+                    .thenCompose(done -> nestAsync(limiter));
         }
 
         private static void holdAtEachLevel(Limiter limiter) {
