@@ -23,7 +23,9 @@ final class Script {
     private final String leaseMillis;
     private final IntConsumer onCounted;
     private volatile long lastBatchAt = System.nanoTime();
-    private volatile long evictionCheckedAt;
+
+    /** Only a check that has passed puts it off. Or the batches behind one that is refused would end the failure. */
+    private volatile long evictionCheckDueAt = System.nanoTime();
 
     /** Each run tells {@code onCounted} how many leases all JVMs hold, or -1 if it fails. */
     Script(Link link, Health health, Layout layout, Options options, StoredLimit storedLimit, IntConsumer onCounted) {
@@ -32,7 +34,6 @@ final class Script {
         this.health = health;
         this.layout = layout;
         this.options = options;
-        this.evictionCheckedAt = System.nanoTime() - options.renewalNanos();
         this.leaseMillis = Long.toString(options.lease().toMillis());
         this.onCounted = onCounted;
     }
@@ -56,7 +57,7 @@ final class Script {
                 arguments.add(Long.toString(number));
             }
         }
-        boolean checkIsDue = health.isFailing() || System.nanoTime() - evictionCheckedAt >= options.renewalNanos();
+        boolean checkIsDue = health.isFailing() || System.nanoTime() - evictionCheckDueAt >= 0;
         Change known = storedLimit.known();
         return runBatch(keys, arguments, checkIsDue, known, storedLimit.follows(known));
     }
@@ -95,9 +96,6 @@ final class Script {
     private CompletableFuture<List<Long>> runBatch(
             List<String> keys, List<String> operations, boolean checkIsDue, Change change, boolean keep) {
         lastBatchAt = System.nanoTime();
-        if (checkIsDue) {
-            evictionCheckedAt = lastBatchAt;
-        }
         String refusesEviction = checkIsDue && !options.allowEviction() ? "1" : "0";
         List<String> arguments = new ArrayList<>(List.of("batch", options.jvmId(), leaseMillis, refusesEviction));
         arguments.add(Long.toString(change.version()));
@@ -108,8 +106,12 @@ final class Script {
         return link.<Long>run(keys, arguments).whenComplete((answers, failure) -> {
             health.record(failure);
             if (failure != null) {
+                evictionCheckDueAt = System.nanoTime();
                 onCounted.accept(-1);
                 return;
+            }
+            if (checkIsDue) {
+                evictionCheckDueAt = System.nanoTime() + options.renewalNanos();
             }
             List<Long> end = answers.subList(answers.size() - NUMBERS_AFTER_THE_ANSWERS, answers.size());
             onCounted.accept(end.get(0).intValue());

@@ -12,11 +12,15 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.fixtures.CapturedLog;
+import io.github.concurrencylimiter.fixtures.DelayingProxy;
 import io.github.concurrencylimiter.fixtures.NeedsRedis;
 import io.github.concurrencylimiter.fixtures.RedisServer;
+import io.github.concurrencylimiter.spi.Claim;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -81,6 +85,26 @@ class EvictionTest {
             eventually(() -> assertThat(server.cli("INFO errorstats")).anyMatch(line -> line.contains("EVICTS")));
             assertThat(refusalBy(limiter)).isEqualTo(Reason.UNAVAILABLE);
         }
+    }
+
+    @Test
+    void staysRefusedThoughABatchThatDidNotAskSucceedsAfterTheOneThatDid() throws IOException {
+        server.ok("CONFIG SET maxmemory-policy noeviction");
+        try (DelayingProxy network = new DelayingProxy(server, Duration.ofMillis(200));
+                RedisPermits redis = connect(network.url())) {
+            RedisPermitStore store = (RedisPermitStore) redis.storeFor("partner");
+            server.ok("CONFIG SET maxmemory-policy allkeys-lfu");
+
+            store.onLimitStored();
+            claim(store).join();
+
+            List<CompletableFuture<Claim>> overlapping = List.of(claim(store), claim(store));
+            assertThat(overlapping).map(claim -> claim.join().status()).containsOnly(Claim.Status.UNAVAILABLE);
+        }
+    }
+
+    private static CompletableFuture<Claim> claim(RedisPermitStore store) {
+        return store.claim(new Request(10, null, 1, false, false)).toCompletableFuture();
     }
 
     @Test
