@@ -38,8 +38,10 @@ final class Deadlines {
         void answered() {
             lock.lock();
             try {
-                node.heardAtTick = ticks;
-                node.underWay.remove(this);
+                // One that was missed ends by being cancelled, which is no sign of life.
+                if (node.underWay.remove(this)) {
+                    node.heardAtTick = ticks;
+                }
             } finally {
                 lock.unlock();
             }
