@@ -234,6 +234,7 @@ local function watch(share, _, _, limitPerKey, placeMillis)
     return 1
   end
   standInLine(share, placeMillis)
+  keepFor(KEYS[share + 3], placeMillis)
   return 0
 end
 

@@ -128,6 +128,19 @@ class TurnsTest {
     }
 
     @Test
+    void whatAJvmNeedsOfAFullShareLastsAsLongAsItsPlaceInLine() {
+        String needs = STEM + "key:acme:line-needs";
+        server.cli("ZADD " + STEM + "key:acme:leases " + NEVER + " other:1 " + NEVER + " other:2");
+        Request heavy = new Request(2, 6, 0, "acme", 2, false, true);
+        assertThat(store.claim(heavy).toCompletableFuture().join().status()).isEqualTo(Status.KEY_FULL);
+
+        assertThat(server.cli("PEXPIRE " + needs + " 30000")).containsExactly("1");
+
+        eventually(() ->
+                assertThat(Long.parseLong(server.cli("PTTL " + needs).get(0))).isGreaterThan(30_000));
+    }
+
+    @Test
     void jvmThatMayNotUseTheReserveHoldsBackNeitherThatNorItsKeysShare() {
         server.cli("ZADD " + STEM + "leases " + NEVER + " other:1");
         try (RedisPermits there = connect(server.url())) {
