@@ -87,9 +87,9 @@ final class StorePermits implements PermitSource {
 
     @Override
     public void check(Waiter newcomer) {
-        int permits = Math.min(
-                Math.min(newcomer.options.weight(), newcomer.share),
-                gate.settings().limit());
+        Settings settings = gate.settings();
+        int share = newcomer.share == KeyShare.USUAL ? settings.usualShare() : newcomer.share;
+        int permits = Math.min(Math.min(newcomer.options.weight(), share), settings.limit());
         if (permits > MAX_PERMITS_OF_A_CALL) {
             throw new IllegalArgumentException(
                     "Limiter '" + gate.name() + "' is shared between JVMs, so a call can take "

@@ -424,6 +424,20 @@ class StoreClaimsTest {
         assertThat(store.permits()).containsExactly(1_000);
     }
 
+    @Test
+    void callWithAKeyTakesAtMostAThousandToo() {
+        start(limiter(5_000, 0).maxConcurrentPerKey(1_001));
+
+        assertThat(limiter.forKey("acme").withWeight(5_000).acquireAsync())
+                .failsWithin(Duration.ZERO)
+                .withThrowableThat()
+                .withMessageContainingAll("at most 1000 permits", "would take 1001");
+
+        limiter.setMaxConcurrentPerKey(1_000);
+        call(limiter.forKey("acme").withWeight(5_000));
+        assertThat(store.permits()).containsExactly(1_000);
+    }
+
     private static final class ScriptedStore implements PermitStore {
 
         record Question(Request request, CompletableFuture<Claim> answer) {}
