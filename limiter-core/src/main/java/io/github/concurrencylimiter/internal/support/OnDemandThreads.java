@@ -129,6 +129,8 @@ public final class OnDemandThreads implements Executor {
         @Override
         public void run() {
             while (job != null) {
+                // The last job may have left an interrupt, which would keep this one from waiting for anything.
+                Thread.interrupted();
                 Log.ifFails(job);
                 takeJobOrGoIdle();
                 while (job == null && waitUntilNeeded()) {

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
@@ -70,6 +71,21 @@ class LimiterThreadsTest {
 
         assertThat(threads).hasSize(1);
         Leaks.assertNone(limiter);
+    }
+
+    @Test
+    void interruptThatOneJobLeavesDoesNotReachTheNext() {
+        Executor oneThread = new OnDemandThreads(1, 1, Thread::new);
+        CompletableFuture<Boolean> nextIsQueued = new CompletableFuture<>();
+        oneThread.execute(() -> {
+            nextIsQueued.join();
+            Thread.currentThread().interrupt();
+        });
+
+        CompletableFuture<Boolean> interrupted = CompletableFuture.supplyAsync(Thread::interrupted, oneThread);
+        nextIsQueued.complete(true);
+
+        assertThat(resultOf(interrupted)).isFalse();
     }
 
     private ConcurrencyLimiter.Builder shortOfThreads(ConcurrencyLimiter.Builder builder) {
