@@ -31,29 +31,16 @@ public final class ReactorScopes {
     }
 
     /**
-     * Makes the work and subscribes to it in this scope, both on the thread and in Reactor's context. The thread leaves the
-     * scope before the first signal, since what the subscriber does with that is no part of the work.
+     * Makes the work and subscribes to it in this scope, both on the thread and in Reactor's context. What the subscriber
+     * does with a signal is no part of the work.
      */
     public static <T> Mono<T> one(CallScope scope, Supplier<? extends Mono<T>> work) {
-        return Mono.fromDirect(subscriber -> {
-            try (CallScope.Entry entry = scope.enter()) {
-                Mono.defer(work)
-                        .contextWrite(context -> put(context, scope))
-                        .doOnEach(signal -> entry.close())
-                        .subscribe(subscriber);
-            }
-        });
+        return Mono.fromDirect(ScopedSubscriber.around(Mono.defer(work), scope))
+                .contextWrite(context -> put(context, scope));
     }
 
     /** As {@link #one}, for a stream. */
     public static <T> Flux<T> many(CallScope scope, Supplier<? extends Flux<T>> work) {
-        return Flux.from(subscriber -> {
-            try (CallScope.Entry entry = scope.enter()) {
-                Flux.defer(work)
-                        .contextWrite(context -> put(context, scope))
-                        .doOnEach(signal -> entry.close())
-                        .subscribe(subscriber);
-            }
-        });
+        return Flux.from(ScopedSubscriber.around(Flux.defer(work), scope)).contextWrite(context -> put(context, scope));
     }
 }

@@ -32,6 +32,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
@@ -54,6 +55,11 @@ class NestedCallsTest {
 
         @ConcurrencyLimited("${limiter:one}")
         public Mono<?> mono(Mono<?> work) {
+            return work;
+        }
+
+        @ConcurrencyLimited(name = "${limiter:one}", priority = Priority.HIGH)
+        public Flux<?> stream(Flux<?> work) {
             return work;
         }
 
@@ -148,6 +154,50 @@ class NestedCallsTest {
                                     + atOnce.call(() -> "borrowed", no -> "apart"))
                             .blockLast(PATIENCE))
                     .isEqualTo("NORMAL apart");
+        });
+    }
+
+    @Test
+    void everyElementOfAStreamIsMadeInsideItsCallAndUsedOutside() {
+        run(with(Kinds.class), context -> {
+            Kinds bean = context.getBean(Kinds.class);
+            ConcurrencyLimiter one = limiter(context, "one");
+            Supplier<String> seen = () -> CallContext.current().priority() + one.call(() -> " in", no -> " out");
+
+            assertThat(bean.stream(Flux.range(0, 3).map(each -> seen.get()))
+                            .map(made -> made + ", " + seen.get())
+                            .collectList()
+                            .block(PATIENCE))
+                    .hasSize(3)
+                    .containsOnly("HIGH in, NORMAL out");
+            assertThat(CallScope.current()).isSameAs(CallScope.empty());
+        });
+    }
+
+    @Test
+    void streamKeepsAContextOfItsOwnWhileItEmits() {
+        CallContext own = CallContext.empty().withTenant("acme");
+        run(with(Kinds.class), context -> {
+            Flux<CallContext> work = Flux.create(sink -> {
+                own.run(() -> sink.next(CallContext.current()).next(CallContext.current()));
+                sink.complete();
+            });
+
+            assertThat(context.getBean(Kinds.class).stream(work).blockLast(PATIENCE))
+                    .isEqualTo(own);
+        });
+    }
+
+    @Test
+    void elementFromAnotherThreadLeavesTheSubscribingThreadInsideTheCall() {
+        run(with(Kinds.class), context -> {
+            Flux<Boolean> work = Flux.create(sink -> {
+                onNewThread(() -> sink.next(false)).join();
+                sink.next(limiter(context, "one").isHeldByCurrentThread()).complete();
+            });
+
+            assertThat(context.getBean(Kinds.class).stream(work).blockLast(PATIENCE))
+                    .isEqualTo(true);
         });
     }
 
