@@ -65,8 +65,10 @@ final class LimitedClientCall<Q, A> extends ClientCall<Q, A> {
         }));
     }
 
+    @SuppressWarnings("try") // The entry is only there to be closed.
     private void send(Permit permit, Listener<A> listener, Metadata headers) {
-        try {
+        // A call that a later interceptor makes, as for a token, must not wait for the one that it serves.
+        try (CallScope.Entry entry = scope.inside(permit).enter()) {
             call.start(new Releasing(listener, permit), headers);
         } catch (RuntimeException | Error failure) {
             permit.closeAsFailed();

@@ -15,12 +15,19 @@ import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.grpc.Fixture.Sent;
 import io.github.concurrencylimiter.grpc.Fixture.Served;
 import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
 import io.grpc.Context;
+import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import io.grpc.Status.Code;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ClientInterceptorTest extends EitherSideContract {
@@ -79,6 +86,35 @@ class ClientInterceptorTest extends EitherSideContract {
         call.answer();
 
         assertThat(sent.code()).isEqualTo(Code.OK);
+    }
+
+    /** As when a later interceptor fetches a token. */
+    @Test
+    void whatStartsACallIsInsideItEvenAfterAWait() throws IOException {
+        CompletableFuture<String> seen = new CompletableFuture<>();
+        ClientInterceptor later = new ClientInterceptor() {
+            @Override
+            public <Q, A> ClientCall<Q, A> interceptCall(
+                    MethodDescriptor<Q, A> method, CallOptions options, Channel next) {
+                return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
+                    @Override
+                    public void start(Listener<A> listener, Metadata headers) {
+                        seen.complete(CallContext.current().priority()
+                                + limiter.withMaxWait(Duration.ZERO).call(() -> " borrowed", no -> " rejected"));
+                        super.start(listener, headers);
+                    }
+                };
+            }
+        };
+        try (Fixture own =
+                new Fixture(LimiterServerInterceptor.unlimited(), later, new LimiterClientInterceptor(limiter))) {
+            try (Permit full = limiter.acquire()) {
+                CHECKOUT.run(() -> own.send(MethodType.UNARY));
+            }
+
+            own.next().answer();
+            assertThat(seen).isCompletedWithValue("HIGH borrowed");
+        }
     }
 
     /** A blocking stub's executor runs nothing once its caller has stopped reading. */
