@@ -42,6 +42,14 @@ public interface CallScope {
         return ThreadScopes.lend(permit);
     }
 
+    /**
+     * Begins a task on a thread that will run others afterwards. Closing the result, on this thread, ends whatever the
+     * task has {@linkplain #lend lent}, so that the next task cannot borrow a permit that this one left open.
+     */
+    static Entry beginTask() {
+        return ThreadScopes.beginTask();
+    }
+
     /** The context. */
     CallContext context();
 

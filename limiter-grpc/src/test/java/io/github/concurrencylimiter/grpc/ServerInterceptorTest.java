@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
@@ -64,6 +65,29 @@ class ServerInterceptorTest extends EitherSideContract {
             assertThat(call.thread()).startsWith("grpc-default-executor");
         }
         call.answer();
+    }
+
+    @Test
+    void permitThatACallLeavesOpenIsNotLentToTheNextOnItsThread() throws IOException {
+        CompletableFuture<Boolean> lentAfterwards = new CompletableFuture<>();
+        ServerInterceptor around = new ServerInterceptor() {
+            @Override
+            public <Q, A> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
+                ServerCall.Listener<Q> listener =
+                        LimiterServerInterceptor.unlimited().interceptCall(call, headers, next);
+                lentAfterwards.complete(limiter.isHeldByCurrentThread());
+                return listener;
+            }
+        };
+        try (Permit connection = limiter.acquire();
+                Fixture own = new Fixture(around)) {
+            own.work = call -> CallScope.lend(connection);
+            own.send(MethodType.BIDI_STREAMING);
+
+            own.next().answer();
+            assertThat(lentAfterwards.join()).isFalse();
+        }
     }
 
     @Test

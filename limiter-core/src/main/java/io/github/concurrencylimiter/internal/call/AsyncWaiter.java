@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.call;
 
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
@@ -63,7 +64,7 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
         try {
             if (calls.gate.enter(this)) {
                 track();
-                run();
+                resumeHere();
             } else {
                 startWaiting();
             }
@@ -174,12 +175,19 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
     }
 
     @Override
+    @SuppressWarnings("try") // The entry is only there to be closed.
     public void run() {
-        Thread thread = Thread.currentThread();
-        if (handingOver == thread) {
+        if (handingOver == Thread.currentThread()) {
             ranInline = true;
             return;
         }
+        try (CallScope.Entry task = CallScope.beginTask()) {
+            resumeHere();
+        }
+    }
+
+    private void resumeHere() {
+        Thread thread = Thread.currentThread();
         Pending<T> call = pending.getAndSet(null);
         if (call == null) {
             return;

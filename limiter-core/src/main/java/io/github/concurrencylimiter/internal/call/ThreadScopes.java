@@ -8,9 +8,9 @@ import io.github.concurrencylimiter.internal.gate.Gate;
 import io.github.concurrencylimiter.internal.gate.Key;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import io.github.concurrencylimiter.internal.gate.Loan;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,11 +34,12 @@ public final class ThreadScopes {
     private static final int GATE_ID = 0;
     private static final int PERMITS = 1;
     private static final int PRIORITY = 2;
+    private static final int FRAMES_MADE = 3;
 
     private static final Priority[] PRIORITIES = Priority.values();
 
     private static final ThreadLocal<@Nullable Object[]> STATE =
-            ThreadLocal.withInitial(() -> new @Nullable Object[] {new long[3], null, null, null});
+            ThreadLocal.withInitial(() -> new @Nullable Object[] {new long[4], null, null, null});
 
     private ThreadScopes() {}
 
@@ -46,6 +47,7 @@ public final class ThreadScopes {
     private static final class Frame implements CallScope.Entry {
         final Thread thread = Thread.currentThread();
         final int poolDepth = PoolStack.ofThisThread().depth();
+        final long number;
         final @Nullable CallContext context;
         final List<Loan> loans;
 
@@ -54,7 +56,8 @@ public final class ThreadScopes {
 
         volatile boolean closed;
 
-        Frame(@Nullable CallContext context, List<Loan> loans) {
+        Frame(long number, @Nullable CallContext context, List<Loan> loans) {
+            this.number = number;
             this.context = context;
             this.loans = loans;
         }
@@ -75,7 +78,7 @@ public final class ThreadScopes {
 
     static CallScope.Entry enter(@Nullable CallContext context, List<Loan> loans) {
         @Nullable Object[] state = STATE.get();
-        Frame frame = new Frame(context, loans);
+        Frame frame = new Frame(++mark(state)[FRAMES_MADE], context, loans);
         frame.outer = innermost(state);
         state[INNERMOST] = frame;
         return frame;
@@ -83,6 +86,26 @@ public final class ThreadScopes {
 
     public static CallScope.Entry lend(Permit permit) {
         return enter(null, CallPermit.of(permit).loans());
+    }
+
+    public static CallScope.Entry beginTask() {
+        @Nullable Object[] state = STATE.get();
+        Thread thread = Thread.currentThread();
+        long before = mark(state)[FRAMES_MADE];
+        AtomicBoolean ended = new AtomicBoolean();
+        return () -> {
+            if (thread == Thread.currentThread() && !ended.getAndSet(true)) {
+                endLendingAfter(before, state);
+            }
+        };
+    }
+
+    private static void endLendingAfter(long number, @Nullable Object[] state) {
+        for (Frame frame = innermost(state); frame != null && frame.number > number; frame = outerOf(frame)) {
+            if (frame.context == null) {
+                frame.close();
+            }
+        }
     }
 
     public static CallContext context() {
@@ -108,10 +131,10 @@ public final class ThreadScopes {
             return Scope.EMPTY;
         }
         PoolStack stack = PoolStack.ofThisThread();
-        List<Loan> loans = new ArrayList<>();
+        List<Loan> loans = List.of();
         for (Frame frame = innermost(state); frame != null; frame = outerOf(frame)) {
             if (frame.poolDepth >= stack.depth()) {
-                loans.addAll(frame.loans);
+                loans = Scope.join(loans, frame.loans);
             }
         }
         Loan base = stack.hidesBaseCall() ? null : baseLoan(state);

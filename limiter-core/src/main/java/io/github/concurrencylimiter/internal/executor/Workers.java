@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.executor;
 
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.internal.call.Holders;
 import io.github.concurrencylimiter.internal.call.Holding;
@@ -245,6 +246,7 @@ final class Workers {
             }
         }
 
+        @SuppressWarnings("try") // The entry is only there to be closed.
         private void runIsolated(SubmittedTask task, Thread thread) {
             Thread.interrupted();
             task.report();
@@ -252,7 +254,7 @@ final class Workers {
                 thread.interrupt();
             }
             Holding holding = holders.addThisThread(CallOptions.NONE);
-            try {
+            try (CallScope.Entry entry = CallScope.beginTask()) {
                 task.run();
             } catch (Throwable failure) {
                 Log.ifFails(() -> thread.getUncaughtExceptionHandler().uncaughtException(thread, failure));

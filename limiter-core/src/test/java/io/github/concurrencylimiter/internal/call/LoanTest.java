@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
+import io.github.concurrencylimiter.LimitedExecutor;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
@@ -26,6 +27,7 @@ import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -376,6 +378,53 @@ class LoanTest {
         resultOf(CompletableFuture.runAsync(entry::close));
         assertThat(limiter.isHeldByCurrentThread()).isFalse();
         connection.close();
+    }
+
+    @Test
+    void permitThatAResumedCallLeavesOpenIsNotLentToTheNextOnItsThread() {
+        ConcurrencyLimiter database = limiter(1, 0).build();
+        try (Permit connection = database.acquire()) {
+            Permit full = limiter.acquire();
+            CompletableFuture<CallScope.Entry> lent =
+                    limiter.callAsync(() -> completedFuture(CallScope.lend(connection)));
+            full.close();
+            resume.runAll();
+
+            assertThat(lent).isCompleted();
+            assertThat(database.isHeldByCurrentThread()).isFalse();
+        }
+    }
+
+    @Test
+    void permitThatAnExecutorsTaskLeavesOpenIsNotLentToTheNext() throws Exception {
+        LimitedExecutor executor = LimitedExecutor.builder("mail").maxConcurrent(1).queueSize(5).build();
+        try (Permit connection = limiter.acquire()) {
+            CompletableFuture<Void> queued = new CompletableFuture<>();
+            executor.execute(() -> {
+                queued.join();
+                CallScope.lend(connection);
+            });
+            Future<Boolean> next = executor.submit(limiter::isHeldByCurrentThread);
+            queued.complete(null);
+
+            assertThat(next.get()).isFalse();
+        } finally {
+            executor.shutdown();
+        }
+    }
+
+    @Test
+    void fallbacksInsideEachOtherKeepEachLoanOnce() {
+        try (Permit held = limiter.acquire();
+                CallScope.Entry entry = CallScope.empty().inside(held).enter()) {
+            assertThat(resultOf(retry(limiter(0, 0).build(), 12))).endsWith("inside 1 calls]");
+        }
+    }
+
+    private static CompletableFuture<String> retry(Limiter full, int times) {
+        return times == 0
+                ? completedFuture(CallScope.current().toString())
+                : full.callAsync(() -> completedFuture("ran"), rejection -> retry(full, times - 1));
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.spring.web;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.CallScope;
+import io.github.concurrencylimiter.Permit;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
@@ -41,6 +42,25 @@ class TomcatRouteContextTest extends RouteContextContract {
                 .isEqualTo(CallScope.empty().toString());
     }
 
+    /** As with an open {@code EntityManager}, whose connection stays open while its thread serves other requests. */
+    @Test
+    void permitThatARequestLeavesOpenIsNotLentToTheNextOnItsThreads() throws Exception {
+        try (Permit connection = server.limiter("db").acquire()) {
+            Extras.connection = connection;
+            assertThat(server.get("/exempt/lend").body()).isEqualTo("lent");
+
+            // More than the server has threads.
+            for (int i = 0; i < 70; i++) {
+                assertThat(server.get("/exempt/context").status()).isEqualTo(200);
+            }
+            assertThat(LEFT_ON_THREADS).isEmpty();
+            assertThat(server.bean(ThreadPoolTaskExecutor.class)
+                            .submit(server.limiter("db")::isHeldByCurrentThread)
+                            .get())
+                    .isFalse();
+        }
+    }
+
     @Test
     void forwardFromAnExemptRouteIsLimited() throws IOException {
         assertThat(server.get("/exempt/forward").status()).isEqualTo(503);
@@ -72,6 +92,17 @@ class TomcatRouteContextTest extends RouteContextContract {
         @GetMapping("/one/callable-of-callable")
         Callable<Callable<String>> twice() {
             return this::callable;
+        }
+
+        static volatile Permit connection;
+
+        @GetMapping("/exempt/lend")
+        Callable<String> lend() {
+            CallScope.lend(connection);
+            return () -> {
+                CallScope.lend(connection);
+                return "lent";
+            };
         }
 
         @GetMapping("/exempt/forward")

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.spring.web.servlet;
 
+import io.github.concurrencylimiter.CallScope;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -29,12 +30,13 @@ final class OuterFilter implements Filter {
     }
 
     @Override
+    @SuppressWarnings("try") // The entry is only there to be closed.
     public void doFilter(ServletRequest servletRequest, ServletResponse servletResponse, FilterChain chain)
             throws IOException, ServletException {
         HttpServletRequest request = (HttpServletRequest) servletRequest;
         HttpServletResponse response = (HttpServletResponse) servletResponse;
         RequestPermits.during(request, response, permits -> {
-            try {
+            try (CallScope.Entry task = CallScope.beginTask()) {
                 chain.doFilter(request, response);
             } catch (IOException | ServletException | RuntimeException failure) {
                 if (!refusals.tryRefuse(request, response, failure)) {

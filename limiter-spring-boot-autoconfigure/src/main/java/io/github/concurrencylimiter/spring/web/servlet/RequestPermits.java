@@ -107,7 +107,12 @@ public final class RequestPermits implements AsyncListener, CallableProcessingIn
         if (current == null || atWork.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
             throw new IllegalStateException("The response ended before its task began");
         }
-        tasks.put(Thread.currentThread(), current.enter());
+        CallScope.Entry begun = CallScope.beginTask();
+        CallScope.Entry entered = current.enter();
+        tasks.put(Thread.currentThread(), () -> {
+            entered.close();
+            begun.close();
+        });
     }
 
     @Override
