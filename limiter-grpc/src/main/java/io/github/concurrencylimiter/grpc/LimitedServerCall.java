@@ -91,7 +91,8 @@ final class LimitedServerCall<Q, A> extends SimpleForwardingServerCall<Q, A> {
     }
 
     private void runService(Runnable step) {
-        try (CallScope.Entry task = CallScope.beginTask(); CallScope.Entry entry = scope.enter()) {
+        try (CallScope.Entry task = CallScope.beginTask();
+                CallScope.Entry entry = scope.enter()) {
             step.run();
         } catch (RuntimeException | Error failure) {
             release(false);
@@ -203,7 +204,8 @@ final class LimitedServerCall<Q, A> extends SimpleForwardingServerCall<Q, A> {
 
         private void tellLast(Consumer<Listener<Q>> event) {
             events.run(() -> {
-                try (CallScope.Entry task = CallScope.beginTask(); CallScope.Entry entry = scope.enter()) {
+                try (CallScope.Entry task = CallScope.beginTask();
+                        CallScope.Entry entry = scope.enter()) {
                     event.accept(service);
                 } finally {
                     release(false);

@@ -397,7 +397,8 @@ class LoanTest {
 
     @Test
     void permitThatAnExecutorsTaskLeavesOpenIsNotLentToTheNext() throws Exception {
-        LimitedExecutor executor = LimitedExecutor.builder("mail").maxConcurrent(1).queueSize(5).build();
+        LimitedExecutor executor =
+                LimitedExecutor.builder("mail").maxConcurrent(1).queueSize(5).build();
         try (Permit connection = limiter.acquire()) {
             CompletableFuture<Void> queued = new CompletableFuture<>();
             executor.execute(() -> {

@@ -35,6 +35,11 @@ public record Admission(
 
         @Nullable
         String clientAddress();
+
+        /** Whether the application chose its path. Its caller may then be one who could not reach that path. */
+        default boolean isForwarded() {
+            return false;
+        }
     }
 
     /**
@@ -59,7 +64,7 @@ public record Admission(
             }
         }
         CallRejectedException refusal = null;
-        if (matches.size() == 1 && first.route().settings().trustCaller()) {
+        if (matches.size() == 1 && first.route().settings().trustCaller() && !request.isForwarded()) {
             context = CallContextHeaders.read(context, request::header);
             if (context.timeLeft().filter(Duration::isZero).isPresent()) {
                 String name = limiters.keySet().stream()

@@ -66,6 +66,13 @@ class TomcatRouteContextTest extends RouteContextContract {
         assertThat(server.get("/exempt/forward").status()).isEqualTo(503);
     }
 
+    @Test
+    void forwardIntoATrustingRouteDoesNotMakeItsCallerTrusted() throws IOException {
+        assertThat(server.get("/exempt/inwards", "X-Tenant: own", "Limiter-Priority: high", "Limiter-Tenant: acme")
+                        .body())
+                .isEqualTo("LOW own 60");
+    }
+
     @RestController
     @Import(Controller.class)
     static class Extras {
@@ -103,6 +110,11 @@ class TomcatRouteContextTest extends RouteContextContract {
                 CallScope.lend(connection);
                 return "lent";
             };
+        }
+
+        @GetMapping("/exempt/inwards")
+        ModelAndView inwards() {
+            return new ModelAndView("forward:/internal/context");
         }
 
         @GetMapping("/exempt/forward")

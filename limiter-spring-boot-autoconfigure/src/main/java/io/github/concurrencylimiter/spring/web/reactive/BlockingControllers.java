@@ -30,7 +30,8 @@ final class BlockingControllers implements WebFluxConfigurer {
             configurer.setExecutor(task -> {
                 CallScope scope = CallScope.current();
                 executor.execute(() -> {
-                    try (CallScope.Entry begun = CallScope.beginTask(); CallScope.Entry entry = scope.enter()) {
+                    try (CallScope.Entry begun = CallScope.beginTask();
+                            CallScope.Entry entry = scope.enter()) {
                         task.run();
                     }
                 });

@@ -139,5 +139,10 @@ final class ServletRouteFilter implements Filter {
         public @Nullable String clientAddress() {
             return request.getRemoteAddr();
         }
+
+        @Override
+        public boolean isForwarded() {
+            return request.getDispatcherType() == DispatcherType.FORWARD;
+        }
     }
 }
