@@ -18,10 +18,13 @@ import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.QueueOrder;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.Rejection.Reason;
+import io.github.concurrencylimiter.spi.PermitStore;
 import io.github.concurrencylimiter.testing.Caller;
+import io.github.concurrencylimiter.testing.InMemoryPermits;
 import io.github.concurrencylimiter.testing.Leaks;
 import io.github.concurrencylimiter.testing.ManualExecutor;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -182,6 +185,22 @@ class CallContextTest {
             assertThat(rejectionOf(unfair::acquire).priority()).isEqualTo(Priority.NORMAL);
         }));
         Leaks.assertNone(unfair);
+    }
+
+    @Test
+    void tenantThatAStoreCannotShareIsPassedOver() {
+        PermitStore real = new InMemoryPermits().store();
+        PermitStore ofNoKeys = (PermitStore) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {PermitStore.class}, (proxy, method, arguments) -> {
+                    if (method.getName().equals("keyOf")) {
+                        throw new IllegalArgumentException("It has no stable text");
+                    }
+                    return method.invoke(real, arguments);
+                });
+        ConcurrencyLimiter limiter =
+                limiter(2, 0).maxConcurrentPerKey(1).permitStore(ofNoKeys).build();
+
+        ACME.run(() -> Leaks.assertRoomFor(2, limiter));
     }
 
     @Test
