@@ -122,8 +122,9 @@ final class Pipeline {
                     return;
                 }
                 batch = takeBatch();
-                reply = script.batch(batch);
+                // First, since a reply that is there at once can lead to another flush on this thread.
                 underWay++;
+                reply = script.batch(batch);
             } finally {
                 lock.unlock();
             }

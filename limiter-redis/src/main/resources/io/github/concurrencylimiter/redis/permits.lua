@@ -101,7 +101,7 @@ local function waitFor(pool, millis, permits, withheld)
   if permits == 1 and withheld == 0 then
     call('ZREM', KEYS[pool + 3], jvm)
   else
-    call('ZADD', KEYS[pool + 3], math.min(permits, RESERVED - 1) + RESERVED * withheld, jvm)
+    call('ZADD', KEYS[pool + 3], permits + RESERVED * withheld, jvm)
     keepFor(KEYS[pool + 3], millis)
   end
 end

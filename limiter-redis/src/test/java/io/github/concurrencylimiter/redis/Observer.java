@@ -162,7 +162,10 @@ final class Observer implements AutoCloseable {
     }
 
     synchronized void awaitRunning(int permits) {
-        await(permits + " permits in use", () -> permitsInUse() >= permits, peak == 0 ? PATIENCE_WITH_A_START : Eventually.PATIENCE);
+        await(
+                permits + " permits in use",
+                () -> permitsInUse() >= permits,
+                peak == 0 ? PATIENCE_WITH_A_START : Eventually.PATIENCE);
     }
 
     /** Finishes the oldest call whenever so many permits are in use, and gives the calls that it finished. */

@@ -35,6 +35,7 @@ final class StorePermits implements PermitSource {
     /** Permits that were claimed and not yet answered, for newcomers too. */
     private long permitsInFlight;
 
+    private int claimsForNewcomers;
     private int claimsForWaiters;
     private int heavyClaimsForWaiters;
     private boolean storeIsClosed;
@@ -96,6 +97,8 @@ final class StorePermits implements PermitSource {
                             + "at most " + MAX_PERMITS_OF_A_CALL + " permits, but this one would take " + permits
                             + ". Count the weights and the limit in a larger unit.");
         }
+        // The limit or the share that caps it may be raised while it waits.
+        newcomer.weight = Math.min(newcomer.weight, MAX_PERMITS_OF_A_CALL);
     }
 
     @Override
@@ -107,10 +110,18 @@ final class StorePermits implements PermitSource {
         return asks;
     }
 
-    /** It awaits the answer as it would if the limit were enforced, so that the count is what enforcing would reject. */
+    /**
+     * It awaits the answer as it would if the limit were enforced, so that the count is what enforcing would reject. That
+     * would reject a call behind more unanswered ones than can run and wait, so such a call need not ask.
+     */
     @Override
     public boolean observe(Waiter newcomer, Followups after) {
-        claim(newcomer, after);
+        Settings settings = admissions.settings();
+        if (claimsForNewcomers < (long) settings.limit() + settings.queueSize()) {
+            claim(newcomer, after);
+        } else {
+            admissions.admitObserved(newcomer, admissions.permitsFor(newcomer), true, after);
+        }
         return true;
     }
 
@@ -203,6 +214,7 @@ final class StorePermits implements PermitSource {
     private void countInLane(ClaimRequest request, int claims) {
         Lane lane = request.asker().lane();
         if (request.forNewcomer()) {
+            claimsForNewcomers += claims;
             queue.addRunning(lane, claims * request.permits());
         } else {
             if (claims > 0) {
@@ -328,7 +340,7 @@ final class StorePermits implements PermitSource {
     /** Before the lock, so that the store sees the release ahead of the next waiter's claim. */
     @Override
     public void release(Waiter waiter) {
-        // A waiter that observe-only let in has nothing in the store.
+        // A call that observe-only let in may have nothing in the store.
         if (waiter.giveBack != null) {
             Log.ifFails(waiter.giveBack);
         }

@@ -42,6 +42,9 @@ public abstract class Waiter {
     /** Its key's share, as {@link KeyShare#of} gave it for this call. */
     int share = Integer.MAX_VALUE;
 
+    /** That of its options, unless the permit source allows less. */
+    int weight;
+
     /** How long it may wait; zero if not at all. */
     long timeoutNanos;
 
@@ -87,6 +90,7 @@ public abstract class Waiter {
 
     protected Waiter(CallOptions options, Patience patience) {
         this.options = options;
+        this.weight = options.weight();
         this.keyOnly = patience == Patience.KEY_ONLY;
         this.passesQueue = keyOnly || patience == Patience.AHEAD_OF_QUEUE;
         this.timeoutNanos = patience == Patience.WAITS ? options.maxWaitNanos() : 0;
@@ -151,7 +155,7 @@ public abstract class Waiter {
 
     /** Its weight, or its key's whole share if that is less. */
     final int weightInLane() {
-        return Math.max(1, Math.min(options.weight(), lane().share));
+        return Math.max(1, Math.min(weight, lane().share));
     }
 
     final boolean isQueued() {

@@ -438,6 +438,33 @@ class StoreClaimsTest {
         assertThat(store.permits()).containsExactly(1_000);
     }
 
+    @Test
+    void waiterTakesNoMoreThanThatWhenTheLimitIsRaised() {
+        startShut(limiter(1, 1));
+        CompletableFuture<Permit> heavy = call(limiter.withWeight(5_000));
+
+        limiter.setMaxConcurrent(10_000);
+
+        assertThat(store.permits()).containsExactly(1_000);
+        store.grant();
+        resultOf(heavy);
+        assertThat(limiter.stats().running()).isEqualTo(1_000);
+    }
+
+    @Test
+    void underObserveOnlyNoMoreCallsAwaitAnAnswerThanTheLimitAndTheQueueWouldHold() {
+        start(limiter(2, 3).observeOnly(true));
+
+        IntStream.range(0, 20).forEach(unused -> call(limiter));
+
+        assertThat(store.underWay).hasSize(5);
+        assertThat(limiter.stats().running()).isEqualTo(15);
+        assertThat(limiter.stats().wouldReject()).isEqualTo(15);
+        store.grantAll();
+        call(limiter);
+        assertThat(store.underWay).hasSize(1);
+    }
+
     private static final class ScriptedStore implements PermitStore {
 
         record Question(Request request, CompletableFuture<Claim> answer) {}
