@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -26,6 +27,7 @@ final class MeteredApplication {
         ConfigurableApplicationContext context = new SpringApplicationBuilder(AutoConfigured.class)
                 .sources(beans)
                 .bannerMode(Banner.Mode.OFF)
+                .web(WebApplicationType.NONE)
                 .properties(
                         "logging.level.root=warn",
                         instance + ".max-concurrent=" + maxConcurrent,
