@@ -67,9 +67,10 @@ public final class SettingText {
         }
     }
 
-    /** Spring would read {@code 1 2} as 12. */
+    /** Spring drops every blank, and so would read {@code 1 2} as 12. Thousands, as in {@code 1 000}, are one number. */
     static boolean isSeveralNumbers(String text) {
-        return text.strip().matches("[+-]?\\d+\\s[\\d\\s]*");
+        String bare = text.strip();
+        return bare.matches("[+-]?\\d+\\s[\\d\\s]*") && !bare.matches("[+-]?\\d{1,3}(\\s\\d{3}){1,3}");
     }
 
     /** A value as YAML would have it, such as {@code 10s} or {@code newest-first}. */

@@ -137,6 +137,13 @@ class ValidSetUpsTest {
     }
 
     @Test
+    void blanksMayPartTheThousands() {
+        assertThat(orders(under("instances: { orders: { max-concurrent: 1 000, queue-size: 12 000 000 } }")))
+                .extracting(Instance::maxConcurrent, Instance::queueSize)
+                .containsExactly(1_000, 12_000_000);
+    }
+
+    @Test
     void placeholderChoosesThePolicy() {
         PropertySource<?> file = under(
                 "executors: { mail: { max-concurrent: 1, saturation-policy: '${POLICY:abort}', block-timeout: 1s } }");
