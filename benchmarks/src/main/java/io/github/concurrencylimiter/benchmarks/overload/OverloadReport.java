@@ -23,7 +23,9 @@ public final class OverloadReport {
             System.out.println("\n" + scenario.name());
             List.of(Contender.values()).forEach(contender -> print(contender.label, scenario, contender));
         }
+        List<Goal> healthy = GeneratedTrafficReport.print();
         System.out.println();
+        healthy.forEach(System.out::println);
         AdaptiveGoals.all(SEED).forEach(System.out::println);
         Plots.drawInto(folder);
     }

@@ -22,6 +22,8 @@ record Phase(String name, int servers, Work work, double rate, int burst, Detour
     enum Quirk {
         /** The backend queues what it cannot serve yet, in order of arrival, and callers wait for the answer. */
         NONE,
+        /** The backend serves every call at once, and a call takes the same time whichever limit admits it. */
+        NEVER_QUEUES,
         /** The backend has no queue, and answers 429 while every server is busy. */
         REFUSES_WHEN_BUSY,
         /** Callers cancel as soon as they have what they want, so the limiter hears of nothing but failures. */

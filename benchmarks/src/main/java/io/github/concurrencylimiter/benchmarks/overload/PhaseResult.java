@@ -75,7 +75,15 @@ final class PhaseResult {
 
     /** The share of calls rejected in the whole phase, its start included. */
     double rejectedShare() {
-        return sum(rejected, 0, offered.length) / sum(offered, 0, offered.length);
+        return rejected() / offered();
+    }
+
+    double rejected() {
+        return sum(rejected, 0, offered.length);
+    }
+
+    double offered() {
+        return sum(offered, 0, offered.length);
     }
 
     /** The share of the calls sent to the backend that it answered with 429. */

@@ -21,6 +21,7 @@ final class Simulation {
 
     private final Scenario scenario;
     private final Contender contender;
+    private final long epoch;
     private final SplittableRandom arrivals;
     private final SplittableRandom durations;
     private final List<Client> clients = new ArrayList<>();
@@ -31,6 +32,7 @@ final class Simulation {
     private final ArrayDeque<Call> inBackendQueue = new ArrayDeque<>();
     private final VirtualTime time = new VirtualTime();
     private int busyServers;
+    private long arrived;
     /** Of the present phase. */
     private int second;
 
@@ -39,7 +41,7 @@ final class Simulation {
         this.contender = contender;
         this.arrivals = new SplittableRandom(seed);
         this.durations = arrivals.split();
-        long epoch = arrivals.nextLong(1L << 60);
+        this.epoch = arrivals.nextLong(1L << 60);
         for (int i = 0; i < scenario.clients(); i++) {
             clients.add(new Client(epoch + i * MILLISECOND * scenario.clockSkewMillis()));
         }
@@ -150,6 +152,7 @@ final class Simulation {
         final Client client;
         final Phase.@Nullable Detour detour;
         final long arrivedAt = time.now();
+        final long number = arrived++;
         long startedAt;
         int runningAtStart;
         boolean ended;
@@ -175,6 +178,8 @@ final class Simulation {
             Phase phase = result().phase;
             if (detour != null) {
                 schedule((long) (detour.millis() * MILLISECOND), () -> end(detour.ending()));
+            } else if (phase.quirk() == Quirk.NEVER_QUEUES) {
+                schedule(phase.work().nextNanos(new SplittableRandom(epoch + number)), () -> end(Ending.SUCCEEDED));
             } else if (phase.quirk() == Quirk.REFUSES_WHEN_BUSY && busyServers >= phase.servers()) {
                 result().countRefused(second);
                 schedule(REFUSAL_NANOS, () -> end(Ending.OVERLOADED));

@@ -40,28 +40,29 @@ public final class AdaptiveLimit implements LimitRule {
     }
 
     @Override
-    public void onArrival(long now, int running) {
-        byLatency.onArrival(now, running);
-        if (running < limit()) {
+    public void onArrival(long now, int running, int weight) {
+        byLatency.onArrival(now, running, weight);
+        long needed = (long) running + Math.min(weight, limit());
+        if (needed <= limit()) {
             lastProgress = now;
         } else if (now - lastProgress > stallNanos) {
-            // Hung calls give no samples, and must not hold every permit for good. One more may try, ever less often.
+            // Hung calls must not hold a limit that refusals have lowered for good. One more may try, ever less often.
             lastProgress = now;
             stallNanos *= 2;
-            byLatency.raiseTo(now, running + 1.0);
-            byRefusals.raiseTo(running + 1L);
+            byRefusals.raiseTo(needed);
         }
     }
 
     @Override
-    public void onFinished(long admittedAt, long now, int running, Ending ending) {
+    public void onFinished(long admittedAt, long now, int running, int permits, Ending ending) {
         lastProgress = now;
         stallNanos = Math.max(SHORTEST_STALL_NANOS, (long) (TURNOVERS_IN_A_STALL * byLatency.turnoverNanos()));
         if (ending == Ending.OVERLOADED) {
             byRefusals.onRefused(admittedAt, now, running);
         } else {
-            byRefusals.onAccepted(running);
-            byLatency.onFinished(now, Math.max(1, now - admittedAt), running, ending == Ending.FAILED);
+            Sample call = new Sample(Math.max(1, now - admittedAt), running, permits, ending == Ending.FAILED);
+            byRefusals.onAccepted(call.highestFilledLimit());
+            byLatency.onFinished(now, call);
         }
     }
 }

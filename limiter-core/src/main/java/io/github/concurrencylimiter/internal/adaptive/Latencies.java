@@ -4,8 +4,9 @@ package io.github.concurrencylimiter.internal.adaptive;
  * The durations of some calls, summed so that two such sets can be compared.
  *
  * <p>A comparison gives a <em>slowdown</em>, the natural logarithm of a ratio: 0.1 is about 10% slower. It rests on
- * the {@link Mean} that suits the calls. The others hardly see a queue that only the slow calls meet, so the arithmetic
- * mean always counts too where it is clearly worse.
+ * the {@link Mean} that suits the calls. The others hardly see a queue that only the slow calls meet, so the mean of
+ * the square roots always counts too where it is clearly worse. The arithmetic mean would take a few hung calls for a
+ * queue.
  */
 final class Latencies {
 
@@ -16,24 +17,26 @@ final class Latencies {
     private static final double STANDARD_ERRORS_OF_CHANCE = 3;
     /** However many calls were measured, real latency drifts by about this much. */
     private static final double DRIFT = 0.02;
-    /** The arithmetic mean is noisy, so this many standard errors are taken off what it shows. */
+    /** The mean of the square roots is noisy, so this many standard errors are taken off what it shows. */
     private static final double STANDARD_ERRORS_OF_DOUBT = 2;
 
     /** The harmonic mean takes over only for a clear gain, so that chance does not switch between the two. */
-    private static final double HARMONIC_ADVANTAGE = 2;
+    private static final double HARMONIC_ADVANTAGE = 1.25;
     /** Quicker calls may never have reached the backend, and cannot speak for those that did. */
-    private static final double CACHE_HIT_NANOS = 2_000_000;
-    /** With a mean of five times the typical call, the typical call is no part of the real work. */
+    static final double CACHE_HIT_NANOS = 2_000_000;
+    /** With a mean of the square roots at five times the typical call, the typical call is no part of the real work. */
     private static final double MOSTLY_CACHE_HITS = Math.log(5);
     /** One hung call must not make every wait that is measured in turnovers as long as itself. */
-    private static final double MOST_MEANS_IN_A_TURNOVER = 10;
+    private static final double MOST_MEANS_IN_A_TURNOVER = 6;
 
     private final Moments nanos = new Moments();
+    private final Moments roots = new Moments();
     private final Moments logarithms = new Moments();
     private final Moments reciprocals = new Moments();
 
     void add(long duration) {
         nanos.add((double) duration);
+        roots.add(Math.sqrt((double) duration));
         logarithms.add(Math.log((double) duration));
         reciprocals.add(1.0 / (double) duration);
     }
@@ -42,6 +45,7 @@ final class Latencies {
     void addAll(Latencies others, double mostCalls) {
         double weight = Math.min(1, mostCalls / others.count());
         nanos.addAll(others.nanos, weight);
+        roots.addAll(others.roots, weight);
         logarithms.addAll(others.logarithms, weight);
         reciprocals.addAll(others.reciprocals, weight);
     }
@@ -52,6 +56,11 @@ final class Latencies {
 
     double meanNanos() {
         return nanos.mean();
+    }
+
+    /** The mean that suits these calls. */
+    double typicalNanos() {
+        return Math.exp(log(suitableMean()));
     }
 
     /** How long the calls that run at any one moment take. Slow calls weigh more, since they stay longer. */
@@ -68,9 +77,9 @@ final class Latencies {
     double slowdownFrom(Latencies other) {
         Mean mean = meanToCompareWith(other);
         // A set that happens to lack the rare slow calls looks more precise than it is, so the wider spread counts.
-        double spread = Math.max(variance(Mean.ARITHMETIC), other.variance(Mean.ARITHMETIC));
+        double spread = Math.max(variance(Mean.SQUARE_ROOT), other.variance(Mean.SQUARE_ROOT));
         double doubt = STANDARD_ERRORS_OF_DOUBT * Math.sqrt(spread / count() + spread / other.count());
-        return Math.max(log(mean) - other.log(mean), log(Mean.ARITHMETIC) - other.log(Mean.ARITHMETIC) - doubt);
+        return Math.max(log(mean) - other.log(mean), log(Mean.SQUARE_ROOT) - other.log(Mean.SQUARE_ROOT) - doubt);
     }
 
     /** The slowdown from the other calls, in either direction, that chance alone can explain. */
@@ -85,8 +94,16 @@ final class Latencies {
         return Math.max(slowdownFrom(other), other.slowdownFrom(this)) < marginOfError(other);
     }
 
+    boolean isFasterThan(Latencies other) {
+        return count() > 0 && slowdownFrom(other) < -marginOfError(other);
+    }
+
+    boolean isSlowerBy(double slowdown, Latencies other) {
+        return other.count() > 0 && slowdownFrom(other) > slowdown + marginOfError(other);
+    }
+
     boolean provesLongQueue(Latencies baseline) {
-        return baseline.count() > 0 && slowdownFrom(baseline) > LONG_QUEUE + marginOfError(baseline);
+        return isSlowerBy(LONG_QUEUE, baseline);
     }
 
     private Mean meanToCompareWith(Latencies other) {
@@ -97,8 +114,8 @@ final class Latencies {
 
     private Mean suitableMean() {
         if (Math.exp(log(Mean.HARMONIC)) < CACHE_HIT_NANOS) {
-            boolean mostlyHits = log(Mean.ARITHMETIC) - log(Mean.GEOMETRIC) > MOSTLY_CACHE_HITS;
-            return mostlyHits ? Mean.ARITHMETIC : Mean.GEOMETRIC;
+            boolean mostlyHits = log(Mean.SQUARE_ROOT) - log(Mean.GEOMETRIC) > MOSTLY_CACHE_HITS;
+            return mostlyHits ? Mean.SQUARE_ROOT : Mean.GEOMETRIC;
         }
         return HARMONIC_ADVANTAGE * variance(Mean.HARMONIC) < variance(Mean.GEOMETRIC) ? Mean.HARMONIC : Mean.GEOMETRIC;
     }
@@ -107,7 +124,7 @@ final class Latencies {
         return switch (mean) {
             case GEOMETRIC -> logarithms.mean();
             case HARMONIC -> -Math.log(reciprocals.mean());
-            case ARITHMETIC -> Math.log(nanos.mean());
+            case SQUARE_ROOT -> 2 * Math.log(roots.mean());
         };
     }
 
@@ -115,7 +132,7 @@ final class Latencies {
         return switch (mean) {
             case GEOMETRIC -> logarithms.variance();
             case HARMONIC -> reciprocals.relativeVariance();
-            case ARITHMETIC -> nanos.relativeVariance();
+            case SQUARE_ROOT -> 4 * roots.relativeVariance();
         };
     }
 
@@ -126,7 +143,7 @@ final class Latencies {
         /** Follows the quick calls. Among some very slow ones it needs far fewer calls to be as precise. */
         HARMONIC,
         /** Follows the slow calls, which are the only ones to reach the backend when most are cache hits. */
-        ARITHMETIC
+        SQUARE_ROOT
     }
 
     /** The mean and variance of some numbers. Both are zero while there are none. */

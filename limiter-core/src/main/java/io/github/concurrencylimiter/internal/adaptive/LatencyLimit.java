@@ -1,47 +1,63 @@
 package io.github.concurrencylimiter.internal.adaptive;
 
-import static io.github.concurrencylimiter.internal.adaptive.LimitController.FEW_CALLS;
-
+import io.github.concurrencylimiter.internal.adaptive.Probe.Cause;
+import io.github.concurrencylimiter.internal.adaptive.Probe.Finding;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the limit at which the backend is busy but hardly queues.
+ * Finds the limit at which a backend that queues is busy, but hardly queues.
  *
- * <p>It gathers calls into a {@link SampleWindow}, and has the {@link LimitController} compare each with the
- * <em>baseline</em>, the latency without a queue. A queue and a slower backend look alike from here, so only a {@link
- * Probe} can raise the baseline. One runs when lowering the limit does not help, and now and then while the limit is in
- * full use.
+ * <p>The limit is below the ceiling only on evidence that fewer calls at once make the backend faster without making it
+ * serve less. Slower calls are no such evidence. It comes from the {@link LatencyCurve}, which costs nothing, or from a
+ * {@link Probe} at the ceiling, where calls are rejected anyway. Once a probe has measured the <em>baseline</em>, the
+ * latency without a queue, a {@link LimitController} keeps latency near it. The evidence lapses when the limit has not
+ * been reached for a while, or has risen to the ceiling.
  */
 final class LatencyLimit {
 
+    /** Among fewer calls at once, chance and one sudden change can pass for a growing queue. */
+    private static final int SHORTEST_QUEUE = 16;
+    /** So few calls at once are hardly worth halving. */
+    private static final int FEW_CALLS = 4;
+    /** Calls that become this much slower at the ceiling are worth a probe. */
+    private static final double SUSPECT = Math.log(1.5);
     /** Failures count only if slower than the mean, which by itself makes them look up to twice as slow. */
-    private static final double TOLERANCE_OF_FAILURES = Math.log(2);
-    /** Timeouts hide how long the queue is. Halving finds its end in a few windows, from any ceiling. */
-    private static final double KEPT_AFTER_TIMEOUTS = 0.5;
+    private static final double TIMING_OUT = Math.log(2);
     /** A limit that is used less than this rejects too little to be worth a routine probe. */
     private static final double FULL_USE = 0.8;
 
-    private final int min;
-    private final LimitController controller;
-    private final ProbeSchedule schedule = new ProbeSchedule();
-    private final LullDetector lulls = new LullDetector();
-    private final HungCalls hungCalls = new HungCalls();
+    /** Longer than the gaps within a load that comes in bursts. */
+    private static final long SHORTEST_LAPSE_NANOS = 3_000_000_000L;
+    /** For a slow service it takes the time of this many calls. */
+    private static final int CALLS_TO_LAPSE = 20;
 
+    private final int min;
+    private int max;
+    private final ProbeSchedule schedule = new ProbeSchedule();
+    private final LatencyCurve curve = new LatencyCurve();
+
+    /** Without evidence of a queue it is only the lowest latency since the last probe. */
     private Latencies baseline = new Latencies();
-    private boolean baselineWasProbed;
+
     private SampleWindow window = new SampleWindow(Long.MAX_VALUE, baseline);
     private SampleWindow lastWindow = window;
     private @Nullable Probe probe;
-    private boolean hasProbedThoroughly;
+    /** Null while there is no evidence of a queue. */
+    private @Nullable LimitController controller;
+
     private boolean started;
+    /** A call that runs alone does not test a limit, and one that only hung calls fill must lapse too. */
+    private boolean reachedSinceLastEnd;
+
+    private long lastReached;
 
     LatencyLimit(int min, int max) {
         this.min = min;
-        this.controller = new LimitController(min, max);
+        this.max = max;
     }
 
     int limit() {
-        return probe == null ? controller.limit() : Math.min(controller.max(), probe.limit());
+        return Math.min(max, probe != null ? probe.limit() : controller != null ? controller.limit() : max);
     }
 
     double turnoverNanos() {
@@ -49,140 +65,129 @@ final class LatencyLimit {
     }
 
     void setMax(int max) {
-        controller.setMax(max);
+        this.max = max;
     }
 
-    /** Also gives up a probe, which would stand in the way. */
-    void raiseTo(long now, double wanted) {
-        if (probe != null) {
-            restart(now);
-        }
-        controller.raiseTo(wanted);
-    }
-
-    void onArrival(long now, int running) {
+    void onArrival(long now, int running, int weight) {
+        reachedSinceLastEnd |= running > 0 && running + 2L * weight > limit();
         if (!started) {
             started = true;
-            lulls.reset(now);
             restart(now);
-        }
-        if (lulls.begins(now, baseline)) {
-            // What the last calls showed is stale, and a probe would wait in vain for more.
-            lastWindow = new SampleWindow(now, baseline);
+        } else if (!isAtCeiling() && now - lastReached > lapseNanos(baseline.turnoverNanos())) {
+            controller = null;
             restart(now);
-        }
-        lulls.observe(now, running, limit());
-        if (lulls.inLull() && running >= limit()) {
-            lulls.reset(now);
-            restart(now);
-            controller.beginSlowStart();
         }
     }
 
-    /** @param running how many calls ran when this one was admitted, itself included */
-    void onFinished(long now, long nanos, int running, boolean failed) {
-        lulls.observe(now, running - 1, limit());
+    void onFinished(long now, Sample call) {
+        if (reachedSinceLastEnd) {
+            reachedSinceLastEnd = false;
+            lastReached = now;
+        }
         // A quick failure says nothing of how long the work takes. A slow one says: at least this long.
-        boolean quickFailure = failed && nanos <= baseline.meanNanos();
-        if (quickFailure || hungCalls.hung(nanos) || (probe != null && running > probe.limit())) {
+        if (call.failed() && call.nanos() <= baseline.meanNanos()) {
             return;
         }
-        if (!baselineWasProbed && !failed && running <= FEW_CALLS && probe == null) {
-            baseline.add(nanos);
+        if (isAtCeiling() && !call.failed()) {
+            curve.add(now, call);
         }
-        window.add(now, nanos, running, failed);
+        if (probe == null || call.running() <= probe.limit()) {
+            window.add(now, call);
+        }
         if (window.isComplete(now, baseline)) {
             judgeWindow(now);
         }
-        if (probe == null && (schedule.takeTurn(now) || lacksThoroughProbe()) && needsRoutineProbe()) {
-            startProbe(now);
+        if (probe == null && schedule.takeTurn(now) && isWorthAProbe()) {
+            startProbe(now, controller == null ? Cause.SUSPICION : Cause.CHECK_OF_BASELINE);
         }
     }
 
     private void judgeWindow(long now) {
         Latencies earlier = lastWindow.latencies();
         lastWindow = window;
-        window = new SampleWindow(now, lastWindow.latencies());
+        Latencies seen = lastWindow.latencies();
+        window = new SampleWindow(now, seen);
+        curve.forgetBefore(now - lapseNanos(seen.typicalNanos()));
+        Latencies beforeQueue = isAtCeiling() && lastWindow.meanRunning() > SHORTEST_QUEUE ? curve.footOfQueue() : null;
+        if (beforeQueue != null) {
+            baseline = beforeQueue;
+        }
+
         if (lastWindow.allFailed()) {
-            backOffIfTimingOut();
-            restart(now);
+            halveIfTimingOut(now);
         } else if (probe != null) {
             continueProbe(now, probe);
-        } else {
-            adjust(now, earlier);
-        }
-    }
-
-    /** Failures at the usual latency are the callers' own affair. Much slower ones are timeouts. */
-    private void backOffIfTimingOut() {
-        if (baseline.count() > 0
-                && lastWindow.latencies().slowdownFrom(baseline) > TOLERANCE_OF_FAILURES
-                && lastWindow.meanRunning() > FEW_CALLS) {
-            double inUse = Math.min(controller.limit(), lastWindow.meanRunning());
-            controller.lowerTo(Math.max(FEW_CALLS, KEPT_AFTER_TIMEOUTS * inUse));
-        }
-    }
-
-    private void adjust(long now, Latencies earlier) {
-        Latencies seen = lastWindow.latencies();
-        if (baseline.count() == 0 || (beatsBaseline(seen) && beatsBaseline(earlier))) {
+        } else if (beforeQueue != null) {
+            startProbe(now, Cause.GROWING_QUEUE);
+        } else if (baseline.count() == 0 || (seen.isFasterThan(baseline) && earlier.isFasterThan(baseline))) {
             baseline = seen;
-            schedule.bringForward(now);
+        } else if (controller == null) {
+            if (isWorthAProbe() && seen.isSlowerBy(SUSPECT, baseline) && earlier.isSlowerBy(SUSPECT, baseline)) {
+                startProbe(now, Cause.SUSPICION);
+            }
+        } else if (controller.step(now, lastWindow, baseline)) {
+            startProbe(now, Cause.CHECK_OF_BASELINE);
+        } else if (controller.limit() >= max) {
+            controller = null;
         }
-        if (controller.step(lastWindow, baseline, baselineWasProbed)) {
-            startProbe(now);
-        }
     }
 
-    private boolean beatsBaseline(Latencies seen) {
-        return seen.count() > 0 && seen.slowdownFrom(baseline) < -seen.marginOfError(baseline);
+    private boolean isAtCeiling() {
+        return probe == null && controller == null;
     }
 
-    /** The first probe is often over before the first hung call has ended. */
-    private boolean lacksThoroughProbe() {
-        return hungCalls.areRecurring() && !hasProbedThoroughly;
+    private static long lapseNanos(double nanosOfACall) {
+        return (long) Math.max(SHORTEST_LAPSE_NANOS, CALLS_TO_LAPSE * nanosOfACall);
     }
 
-    private boolean needsRoutineProbe() {
+    private boolean isWorthAProbe() {
         return lastWindow.meanRunning() >= FULL_USE * limit()
-                && (limit() < controller.max() || !baselineWasProbed)
-                && !lastWindow.allFailed();
+                && !lastWindow.allFailed()
+                && (controller != null || lastWindow.callsAreAlike());
     }
 
-    private void startProbe(long now) {
-        lulls.reset(now);
-        probe = new Probe(min, limit(), lastWindow, baseline, baselineWasProbed);
-        stepDown(now, probe);
+    /**
+     * A backend whose every call times out serves nothing, so it cannot serve less. Timeouts hide how long its queue is,
+     * and halving finds the end in a few windows. Failures at the usual latency are the callers' own affair.
+     */
+    private void halveIfTimingOut(long now) {
+        double running = lastWindow.meanRunning();
+        if (baseline.count() > 0 && lastWindow.latencies().slowdownFrom(baseline) > TIMING_OUT && running > FEW_CALLS) {
+            double inUse = controller == null ? running : Math.min(controller.limit(), running);
+            controller = new LimitController(min, Math.max(FEW_CALLS, inUse / 2));
+            lastReached = now;
+        }
+        restart(now);
     }
 
-    /** Hung calls keep their permits through a probe. That makes probes costly and rare, so each must be precise. */
-    private void stepDown(long now, Probe current) {
-        hasProbedThoroughly |= hungCalls.areRecurring();
-        window = current.stepDown(now, lastWindow, hungCalls.areRecurring());
+    private void startProbe(long now, Cause cause) {
+        lastReached = now;
+        probe = new Probe(cause, min, limit(), lastWindow, baseline);
+        window = probe.stepDown(now, lastWindow);
     }
 
     private void continueProbe(long now, Probe current) {
-        Latencies found = current.baselineFrom(lastWindow.latencies());
-        if (found == null) {
-            stepDown(now, current);
+        Finding finding = current.judge(lastWindow.latencies());
+        if (finding == Finding.UNDECIDED) {
+            window = current.stepDown(now, lastWindow);
             return;
         }
-        if (current.foundSlowerBackend(found)) {
-            controller.undoDecreases();
-        } else {
-            controller.lowerTo(current.highestUsefulLimit(found));
+        baseline = lastWindow.latencies();
+        if (finding != Finding.NO_QUEUE) {
+            controller = current.adjust(controller, baseline);
         }
-        baseline = found;
-        baselineWasProbed = true;
         restart(now);
-        schedule.onProbeEnded(now, now - current.lastStepStart(), current.finding());
+        schedule.onProbeEnded(now, now - current.lastStepStart(), finding);
     }
 
     /** Ends any probe, and judges the limit afresh from here. */
     private void restart(long now) {
         probe = null;
+        curve.forgetBefore(Long.MAX_VALUE);
         window = new SampleWindow(now, lastWindow.latencies());
-        controller.restart();
         schedule.restart(now);
+        if (controller != null) {
+            controller.restart(now);
+        }
     }
 }

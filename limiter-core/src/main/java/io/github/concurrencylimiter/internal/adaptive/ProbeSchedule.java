@@ -12,6 +12,8 @@ final class ProbeSchedule {
     private static final long LONGEST_RELAXED_PERIOD_NANOS = 1L << 36;
     /** A probe's step gives up about half of the throughput, so this keeps its cost under 2%. */
     private static final int STEPS_IN_A_PERIOD = 64;
+    /** What a probe costs a healthy backend is all loss, so this keeps it under 0.4%. */
+    private static final int STEPS_IN_A_PERIOD_WITH_NO_QUEUE = 256;
     /** A baseline that no probe has confirmed is checked this many times sooner. */
     private static final int URGENCY = 4;
 
@@ -31,13 +33,10 @@ final class ProbeSchedule {
         due = nextMultiple(now, period);
     }
 
-    void bringForward(long now) {
-        due = nextMultiple(now, period / URGENCY);
-    }
-
     void onProbeEnded(long now, long stepNanos, Probe.Finding finding) {
-        period = Math.max(SHORTEST_PERIOD_NANOS, STEPS_IN_A_PERIOD * Long.highestOneBit(stepNanos));
-        if (finding == Probe.Finding.NOTHING_NEW && period < LONGEST_RELAXED_PERIOD_NANOS) {
+        int steps = finding == Probe.Finding.NO_QUEUE ? STEPS_IN_A_PERIOD_WITH_NO_QUEUE : STEPS_IN_A_PERIOD;
+        period = Math.max(SHORTEST_PERIOD_NANOS, steps * Long.highestOneBit(stepNanos));
+        if (finding == Probe.Finding.OLD_BASELINE && period < LONGEST_RELAXED_PERIOD_NANOS) {
             period *= 2;
         }
         // One measurement can be off by chance, and a baseline that is too low keeps the limit from rising.

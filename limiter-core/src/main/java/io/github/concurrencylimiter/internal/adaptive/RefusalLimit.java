@@ -67,10 +67,10 @@ final class RefusalLimit {
         }
     }
 
-    void onAccepted(int running) {
+    void onAccepted(long filledLimit) {
         tolerance.onAccepted();
         callsLeftInRound--;
-        if (callsLeftInRound <= 0 && running >= limit && limit < max && tolerance.isClear()) {
+        if (callsLeftInRound <= 0 && filledLimit >= limit && limit < max && tolerance.isClear()) {
             limitBeforeRaise = limit;
             lastRaise = Math.min(limit, Math.max(1, 2 * lastRaise));
             setLimit(limit + lastRaise);
@@ -80,7 +80,8 @@ final class RefusalLimit {
 
     private void cut(long now) {
         int wanted = lowestRefusedConcurrency - 1;
-        setLimit(lastRaise == 0 ? Math.min(wanted, Math.round(limit * (1 - REPEATED_CUT))) : wanted);
+        double share = tolerance.mayBeBackground() ? 0.5 : lastRaise == 0 ? REPEATED_CUT : 0;
+        setLimit(Math.min(wanted, Math.round(limit * (1 - share))));
         boolean trialFailed = limit >= limitBeforeRaise;
         callsLeftInRound = trialFailed ? LONG_ROUND_CALLS : SHORT_ROUND_CALLS;
         lastRaise = 0;

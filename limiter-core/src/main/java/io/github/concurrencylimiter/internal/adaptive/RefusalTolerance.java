@@ -47,6 +47,11 @@ final class RefusalTolerance {
         return count > TOLERATED_REFUSALS + TOLERATED_FOR_BACKGROUND * background;
     }
 
+    /** Whether cuts leave so many refusals that the limit should hurry to 1, where a background would show. */
+    boolean mayBeBackground() {
+        return recentShare - background > LARGEST_BACKGROUND / 2;
+    }
+
     /** Whether accepted calls have made up for every refusal. */
     boolean isClear() {
         return count == 0;

@@ -14,6 +14,8 @@ final class SampleWindow {
     private static final long LONG_NANOS = 10_000_000_000L;
     /** With fewer, one odd call would decide. */
     private static final int FEWEST_CALLS = 20;
+    /** Calls in a queue are within this factor of the typical one. */
+    private static final double ALIKE = 1.8;
 
     private final long start;
     private final Latencies previous;
@@ -21,8 +23,9 @@ final class SampleWindow {
     private final Latencies latencies = new Latencies();
     private boolean anySucceeded;
     private long totalRunning;
-    private int peakRunning;
-    private long longestNanos;
+    private long totalPermits;
+    private long highestFilledLimit;
+    private long lastEnd;
 
     /**
      * It ignores calls that end before its start. The previous calls have a say in its length, or a run of quick calls
@@ -38,13 +41,14 @@ final class SampleWindow {
         this.previous = previous;
     }
 
-    void add(long now, long nanos, int running, boolean failed) {
+    void add(long now, Sample call) {
         if (now >= start) {
-            latencies.add(nanos);
-            longestNanos = Math.max(longestNanos, nanos);
-            anySucceeded |= !failed;
-            totalRunning += running;
-            peakRunning = Math.max(peakRunning, running);
+            lastEnd = now;
+            latencies.add(call.nanos());
+            anySucceeded |= !call.failed();
+            totalRunning += call.running();
+            totalPermits += call.permits();
+            highestFilledLimit = Math.max(highestFilledLimit, call.highestFilledLimit());
         }
     }
 
@@ -72,11 +76,17 @@ final class SampleWindow {
         return (double) totalRunning / Math.max(1, latencies.count());
     }
 
-    long longestNanos() {
-        return longestNanos;
+    /**
+     * Whether the typical call accounts for the permits that were held, by Little's law. So it is in a queue, which delays
+     * every call alike, and not while a few slow calls hold most of them.
+     */
+    boolean callsAreAlike() {
+        double nanosHeld = meanRunning() * (double) (lastEnd - start) / (double) totalPermits;
+        return nanosHeld < ALIKE * latencies.typicalNanos()
+                && latencies.turnoverNanos() < ALIKE * latencies.typicalNanos();
     }
 
-    int peakRunning() {
-        return peakRunning;
+    long highestFilledLimit() {
+        return highestFilledLimit;
     }
 }

@@ -63,7 +63,7 @@ final class Admissions {
     }
 
     void arrive(Waiter newcomer, Followups after) {
-        limitRule.onArrival(spec.clock().getAsLong(), running());
+        limitRule.onArrival(spec.clock().getAsLong(), running(), newcomer.options.weight());
         followLimitRule();
         queue.register(newcomer);
         newcomer.timeoutNanos = Math.min(newcomer.timeoutNanos, settings.timeoutNanos());
@@ -214,14 +214,15 @@ final class Admissions {
         source.onCallEnded(waiter);
         // Last, since the rule may load a class, and that can overflow a stack which had room for the call.
         if (!waiter.keyOnly && !waiter.isSampled) {
-            limitRule.onFinished(waiter.admittedAt, spec.clock().getAsLong(), waiter.runningAtAdmission, ending);
+            limitRule.onFinished(
+                    waiter.admittedAt, spec.clock().getAsLong(), waiter.runningAtAdmission, waiter.permits, ending);
             followLimitRule();
         }
     }
 
     void reportOverload(Waiter lender, long borrowedAt) {
         lender.isSampled = true;
-        limitRule.onFinished(borrowedAt, spec.clock().getAsLong(), running(), Ending.OVERLOADED);
+        limitRule.onFinished(borrowedAt, spec.clock().getAsLong(), running(), lender.permits, Ending.OVERLOADED);
         followLimitRule();
     }
 

@@ -26,8 +26,8 @@ public final class FixedLimit implements LimitRule {
     }
 
     @Override
-    public void onArrival(long now, int running) {}
+    public void onArrival(long now, int running, int weight) {}
 
     @Override
-    public void onFinished(long admittedAt, long now, int running, Ending ending) {}
+    public void onFinished(long admittedAt, long now, int running, int permits, Ending ending) {}
 }

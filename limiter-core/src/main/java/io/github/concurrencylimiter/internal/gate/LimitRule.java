@@ -22,8 +22,8 @@ public interface LimitRule {
         return false;
     }
 
-    void onArrival(long now, int running);
+    void onArrival(long now, int running, int weight);
 
-    /** Hears of a call that was one of {@code running} when it was admitted. */
-    void onFinished(long admittedAt, long now, int running, Ending ending);
+    /** Hears of a call whose permits were among {@code running} that were held when it was admitted. */
+    void onFinished(long admittedAt, long now, int running, int permits, Ending ending);
 }

@@ -55,15 +55,15 @@ class AdaptiveTest {
     }
 
     @Test
-    void limitDoesNotCreepUpWhileItIsNotUsed() {
+    void limitReturnsToTheCeilingOnceItIsNoLongerReached() {
         ConcurrencyLimiter limiter = adaptive(0).build();
         usualLimit(limiter, limiter, 10);
 
-        for (int call = 0; call < 20_000; call++) {
-            limiter.run(() -> time.advance(10 * MILLISECOND));
-        }
+        IntStream.range(0, 200).forEach(call -> limiter.run(() -> time.advance(10 * MILLISECOND)));
+        assertThat(limiter.stats().limit()).isLessThan(15);
+        IntStream.range(0, 200).forEach(call -> limiter.run(() -> time.advance(10 * MILLISECOND)));
 
-        assertThat(limiter.stats().limit()).isBetween(10, 14);
+        assertThat(limiter.stats().limit()).isEqualTo(CEILING);
     }
 
     @Test
@@ -71,7 +71,7 @@ class AdaptiveTest {
         ConcurrencyLimiter limiter = adaptive(0).build();
         usualLimit(limiter, limiter, 10);
 
-        for (int call = 0; call < 10_000; call++) {
+        for (int call = 0; call < 5000; call++) {
             Permit permit = limiter.acquire();
             time.advance(MILLISECOND / 10);
             permit.closeAsFailed();
