@@ -55,7 +55,6 @@ public interface Limiter {
      * counts as all that it could have. A waiter that is next, but does not fit yet, holds back those behind it.
      *
      * @throws IllegalArgumentException if it is below 1
-     * @throws IllegalStateException if it is above 1, and the limit is adaptive
      */
     Limiter withWeight(int weight);
 

@@ -192,7 +192,7 @@ final class LimiterBuilder implements ConcurrencyLimiter.Builder, TimeSettings {
                 gate,
                 new Holders(gate, warnIfHeldFor),
                 resumeOn == null ? LimiterThreads.newResumePool() : resumeOn,
-                new ViewRules(checks, queueOrder, !adaptive, settings.takesKeys(), keyForm));
+                new ViewRules(checks, queueOrder, settings.takesKeys(), keyForm));
     }
 
     private GateSpec gateSpec(Settings settings) {

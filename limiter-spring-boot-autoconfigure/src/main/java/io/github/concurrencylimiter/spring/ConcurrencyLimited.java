@@ -79,7 +79,7 @@ public @interface ConcurrencyLimited {
 
     /**
      * How many permits a call takes, by default one: a whole number, a placeholder, or a SpEL expression over the method's
-     * parameters, such as {@code #ids.size()}. It needs a limit that is neither adaptive nor shared by a cluster.
+     * parameters, such as {@code #ids.size()}.
      *
      * <p>A call whose weight is 0 or null takes one permit. With a negative weight or a fraction it fails with an {@link
      * IllegalArgumentException}, takes no permit, and does not reach the fallback.

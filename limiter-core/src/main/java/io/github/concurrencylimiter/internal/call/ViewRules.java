@@ -16,12 +16,7 @@ import java.util.function.UnaryOperator;
  * @param takesKeys whether it has a share per key, or lets keys take turns
  * @param keyForm gives the form in which keys are compared
  */
-public record ViewRules(
-        SettingChecks checks,
-        QueueOrder order,
-        boolean takesWeights,
-        boolean takesKeys,
-        UnaryOperator<Object> keyForm) {
+public record ViewRules(SettingChecks checks, QueueOrder order, boolean takesKeys, UnaryOperator<Object> keyForm) {
 
     /** An origin is kept for every holder, and shown in the log. */
     private static final int LONGEST_ORIGIN = 200;
@@ -72,11 +67,7 @@ public record ViewRules(
     }
 
     int weight(int weight) {
-        if (checks.atLeast(1, "weight", weight) > 1 && !takesWeights) {
-            throw checks.unsupported(
-                    "cannot honour a weight of " + weight + ". Weights need a limit that is not adaptive.");
-        }
-        return weight;
+        return checks.atLeast(1, "weight", weight);
     }
 
     long maxWaitNanos(Duration maxWait) {

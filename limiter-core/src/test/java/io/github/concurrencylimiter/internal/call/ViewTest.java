@@ -161,7 +161,6 @@ class ViewTest {
         assertUnsupported(() -> unfair.withPriority(HIGH), "UNFAIR", "HIGH");
         assertUnsupported(() -> unfair.withWeight(2).withPriority(LOW), "UNFAIR", "LOW");
         assertUnsupported(() -> unfair.withWeight(2).forKey("a"), "maxConcurrentPerKey", "ROUND_ROBIN");
-        assertUnsupported(() -> adaptive().build().withWeight(2), "weight of 2", "adaptive");
     }
 
     @Test
@@ -192,6 +191,23 @@ class ViewTest {
         Leaks.assertRoomFor(3, limiter);
         limiter.setMaxConcurrent(0);
         Leaks.assertRoomFor(0, limiter.withPriority(HIGH));
+    }
+
+    @Test
+    void adaptiveLimitCountsWeightsAndServesOneAboveItsLimit() {
+        ConcurrencyLimiter limiter =
+                limiter(5, 1).adaptive(true).minConcurrent(5).build();
+
+        Permit heavy = limiter.withWeight(3).acquire();
+        Leaks.assertRoomFor(2, limiter);
+        CompletableFuture<Permit> tooHeavy = limiter.withWeight(50).acquireAsync();
+        assertThat(tooHeavy).isNotDone();
+        heavy.close();
+
+        try (Permit all = resultOf(tooHeavy)) {
+            assertThat(limiter.stats().running()).isEqualTo(5);
+        }
+        Leaks.assertNone(limiter);
     }
 
     @Test

@@ -35,7 +35,7 @@ final class MethodView {
         if (declaration.options().perMethod()) {
             view = view.forKey(declaration.fullName());
         }
-        Weight weight = weightOf(declaration, limiter, placeholders);
+        Weight weight = weightOf(declaration, placeholders);
         fixed = weight != null && weight.isConstant() ? view.withWeight(weight.constant()) : view;
         varyingWeight = weight != null && !weight.isConstant() ? weight : null;
         key = keyOf(declaration, limiter, placeholders);
@@ -79,23 +79,13 @@ final class MethodView {
         return maxWait;
     }
 
-    private static @Nullable Weight weightOf(
-            Declaration declaration, ConcurrencyLimiter limiter, Placeholders placeholders) {
+    private static @Nullable Weight weightOf(Declaration declaration, Placeholders placeholders) {
         String text = SettingText.clean(
                 placeholders.resolve(declaration.options().weight(), declaration.where() + " has the weight"));
         if (text.isEmpty()) {
             return null;
         }
-        Weight weight = new Weight(ArgumentExpressions.weight(text, declaration, placeholders.beans()));
-        try {
-            limiter.withWeight(weight.isConstant() ? weight.constant() : Integer.MAX_VALUE);
-        } catch (IllegalStateException notFixedAndLocal) {
-            throw new LimiterSetupException(
-                    declaration.where() + " has a weight, but the limiter '" + limiter.name()
-                            + "' is adaptive or has scope: cluster, and so counts calls.",
-                    "Use a limiter whose limit is fixed and local, or remove the weight.");
-        }
-        return weight;
+        return new Weight(ArgumentExpressions.weight(text, declaration, placeholders.beans()));
     }
 
     private static @Nullable CheckedExpression keyOf(

@@ -269,13 +269,18 @@ class CallOptionsTest {
     }
 
     @Test
-    void weightOnAnAdaptiveLimitStopsTheStartUnlessItIsOne() {
-        ApplicationContextRunner adaptive =
-                with(Configured.class).withPropertyValues(INSTANCES + "keyed.adaptive=true");
-
-        assertMistake(adaptive.withPropertyValues("weight=#ids.size()")).contains("has a weight, but", "is adaptive");
-        assertMistake(adaptive.withPropertyValues("weight=2")).contains("has a weight, but");
-        adaptive.withPropertyValues("weight=1")
-                .run(context -> assertThat(context).hasNotFailed());
+    void weightCountsOnAnAdaptiveLimit() {
+        run(
+                with(Configured.class)
+                        .withPropertyValues(
+                                INSTANCES + "keyed.adaptive=true",
+                                INSTANCES + "keyed.min-concurrent=2",
+                                "weight=#ids.size()"),
+                context -> {
+                    IntSupplier running =
+                            () -> limiter(context, "keyed").stats().running();
+                    assertThat(context.getBean(Configured.class).export(List.of(1L, 2L), running))
+                            .isEqualTo(2);
+                });
     }
 }
