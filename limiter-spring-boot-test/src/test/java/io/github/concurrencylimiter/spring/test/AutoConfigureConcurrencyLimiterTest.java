@@ -53,6 +53,6 @@ class AutoConfigureConcurrencyLimiterTest {
         assertThat(ImportCandidates.load(AutoConfiguration.class, loader))
                 .filteredOn(name -> name.startsWith("io.github.concurrencylimiter") && !imported.contains(name))
                 .isNotEmpty()
-                .allMatch(name -> name.matches(".*(Metrics|Endpoint|Observation|Refresh)AutoConfiguration"));
+                .allMatch(name -> name.matches(".*(Metrics|Endpoint|Observation|Refresh|Kafka|Grpc)AutoConfiguration"));
     }
 }
