@@ -167,6 +167,7 @@
                       </excludes>
                       <includes>
                         <include>io.github.concurrencylimiter:limiter-core</include>
+                        <include>io.github.concurrencylimiter:limiter-grpc</include>
                         <include>io.github.concurrencylimiter:limiter-spring-boot-autoconfigure</include>
                         <include>io.github.concurrencylimiter:limiter-spring-boot-starter</include>
                         <include>org.springframework.boot:spring-boot</include>
