@@ -325,6 +325,7 @@
                 <configuration>
                   <sourceDirs>
                     <sourceDir>src/test/kotlin</sourceDir>
+                    <sourceDir>src/test/java</sourceDir>
                   </sourceDirs>
                   <jvmTarget>17</jvmTarget>
                   <useDaemon>false</useDaemon>
