@@ -16,6 +16,7 @@
     <module.name>io.github.concurrencylimiter.spring</module.name>
     <spring-cloud-context.version>5.1.0</spring-cloud-context.version>
     <kotlin.version>2.4.21</kotlin.version>
+    <kotlin.warnings>-Werror</kotlin.warnings>
   </properties>
 
   <dependencies>
@@ -286,6 +287,8 @@
       <properties>
         <spring-cloud-context.version>4.3.0</spring-cloud-context.version>
         <kotlin.version>1.9.25</kotlin.version>
+        <!-- The two compilers warn of different things, and the newest one decides. -->
+        <kotlin.warnings>-nowarn</kotlin.warnings>
       </properties>
       <dependencies>
         <dependency>
@@ -330,7 +333,7 @@
                   <jvmTarget>17</jvmTarget>
                   <useDaemon>false</useDaemon>
                   <args>
-                    <arg>-Werror</arg>
+                    <arg>${kotlin.warnings}</arg>
                   </args>
                 </configuration>
               </execution>
