@@ -1,5 +1,4 @@
 concurrency-limiter:
-  strict: true
   instances:
     catalogue: { max-concurrent: 2, queue-size: 2 }
     database: { max-concurrent: "${shop.connections:2}" }
