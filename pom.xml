@@ -41,8 +41,8 @@
     <!-- Test JVMs are short-lived. A module whose tests need the optimising compiler overrides this. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <forkCount>2</forkCount>
-    <!-- Tests with this tag run only in the profile of the same name. -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- The profile "slow" runs these too. CI runs "stress" on every JDK, and "slow" on one. -->
+    <excludedGroups>slow,stress</excludedGroups>
     <unpublished>false</unpublished>
     <maven.install.skip>${unpublished}</maven.install.skip>
     <maven.deploy.skip>${unpublished}</maven.deploy.skip>
@@ -325,6 +325,9 @@
     <!-- The long variants of the proofs. See docs/internals/testing.md. -->
     <profile>
       <id>long</id>
+      <properties>
+        <excludedGroups>slow</excludedGroups>
+      </properties>
       <build>
         <plugins>
           <plugin>

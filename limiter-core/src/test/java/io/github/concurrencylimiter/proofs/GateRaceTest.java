@@ -48,6 +48,7 @@ class GateRaceTest {
     private static final int LEAST_OVERLAPS = 15;
 
     @Test
+    @Tag("stress")
     void noInterleavingBreaksARule(@TempDir Path folder) throws Exception {
         explore(Effort.of(60, 10_000), folder);
     }

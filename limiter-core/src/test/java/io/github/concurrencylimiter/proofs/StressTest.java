@@ -33,6 +33,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -59,6 +60,7 @@ class StressTest {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("stress")
     void everyKindOfCallWithTimeoutsInterruptsAndResizes(QueueOrder order) {
         LimiterStats stats = storm(limiter(LIMIT, QUEUE).queueOrder(order), 0, 600_000);
 

@@ -7,10 +7,12 @@ import io.github.concurrencylimiter.testing.ChildJvm;
 import io.github.concurrencylimiter.testing.Effort;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs jcstress on {@link Visibility}. */
+@Tag("stress")
 class VisibilityTest {
 
     @Test

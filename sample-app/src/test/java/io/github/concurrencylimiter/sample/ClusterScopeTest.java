@@ -11,11 +11,13 @@ import io.github.concurrencylimiter.spring.LimiterRegistry;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
+@Tag("stress")
 class ClusterScopeTest {
 
     @Test

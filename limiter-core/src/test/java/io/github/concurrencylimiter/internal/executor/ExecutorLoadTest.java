@@ -22,10 +22,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A million tasks from several producers: each ran once, or was dropped and counted, or its submitter was told. */
+@Tag("stress")
 class ExecutorLoadTest extends ExecutorFixture {
 
     private static final int TASKS = 1_000_000;

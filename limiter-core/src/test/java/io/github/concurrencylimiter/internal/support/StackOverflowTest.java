@@ -37,6 +37,7 @@ class StackOverflowTest {
     Path folder;
 
     @Test
+    @Tag("stress")
     void overflowLeavesTheLimiterWhole() throws Exception {
         overflowWith("-XX:+TieredCompilation", Recursions.class.getName());
     }
