@@ -15,11 +15,13 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three JVMs on Sentinel and on Redis Cluster, whose primary is killed while their calls run. */
 @NeedsRedis
+@Tag("stress")
 class FailoverTest {
 
     private Deployments deployments;

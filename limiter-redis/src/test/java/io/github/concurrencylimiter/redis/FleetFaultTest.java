@@ -13,11 +13,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three busy JVMs on a Redis that fails. Leases outlast the test, so capacity has to return by release. */
 @NeedsRedis
+@Tag("stress")
 class FleetFaultTest {
 
     private static final int LIMIT = 5;

@@ -19,11 +19,13 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three JVMs on a healthy Redis, across a network. */
 @NeedsRedis
+@Tag("stress")
 class FleetTest {
 
     private static final int HAND_OVERS = System.getProperty("long") == null ? 300 : 10_000;

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -23,6 +24,7 @@ class LeaseTest {
     private static final Duration LEASE = Duration.ofSeconds(3);
 
     @Test
+    @Tag("stress")
     void workOutlastsThreeLeasesAndItsPermitsReturnWithinOneLeaseOfAKill(@TempDir Path directory) throws IOException {
         Jvm holder = new Jvm();
         Jvm rival = Jvm.three().get(0);
