@@ -42,6 +42,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real threads, the real timer and the real resume pool, under the eyes of an {@link Observer}. */
+@Tag("stress")
 class StressTest {
 
     private static final int THREADS = 8;
@@ -60,7 +61,6 @@ class StressTest {
 
     @ParameterizedTest
     @EnumSource
-    @Tag("stress")
     void everyKindOfCallWithTimeoutsInterruptsAndResizes(QueueOrder order) {
         LimiterStats stats = storm(limiter(LIMIT, QUEUE).queueOrder(order), 0, 600_000);
 
