@@ -2,7 +2,6 @@ package io.github.concurrencylimiter.integration;
 
 import static io.github.concurrencylimiter.fixtures.Eventually.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
@@ -33,8 +32,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.annotation.KafkaHandler;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.ConcurrentKafkaListenerContainerFactory;
+import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.core.DefaultKafkaProducerFactory;
 import org.springframework.kafka.core.KafkaTemplate;
@@ -42,11 +43,14 @@ import org.springframework.kafka.core.ProducerFactory;
 import org.springframework.kafka.listener.ConcurrentMessageListenerContainer;
 import org.springframework.kafka.listener.ContainerProperties;
 import org.springframework.kafka.listener.DefaultErrorHandler;
+import org.springframework.kafka.listener.KafkaListenerErrorHandler;
 import org.springframework.kafka.listener.MessageListener;
+import org.springframework.kafka.listener.MessageListenerContainer;
 import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.kafka.test.EmbeddedKafkaKraftBroker;
 import org.springframework.kafka.transaction.KafkaTransactionManager;
 import org.springframework.util.backoff.FixedBackOff;
+import reactor.core.publisher.Mono;
 
 /**
  * Listeners that meet rejections, on a real broker. Back-offs take real time, so all topics are filled at once, their
@@ -61,8 +65,20 @@ class KafkaTest {
     private static final int PARTITIONS = 6;
     private static final int SPRINGS_ATTEMPTS = 10;
 
-    private static final List<String> FILLED = List.of("full", "redis", "batch", "transactions", "container");
-    private static final List<String> SCRIPTED = List.of("record-script", "batch-script", "own-handler");
+    private static final List<String> FILLED = List.of(
+            "full",
+            "redis",
+            "batch",
+            "transactions",
+            "container",
+            "future",
+            "mono",
+            "limited",
+            "throws",
+            "by-type",
+            "restarted");
+    private static final List<String> SCRIPTED =
+            List.of("record-script", "batch-script", "own-handler", "own-async-handler");
 
     private static final Map<String, Queue<String>> PROCESSED = new ConcurrentHashMap<>();
     private static final Map<String, AtomicInteger> FAILURES = new ConcurrentHashMap<>();
@@ -76,6 +92,11 @@ class KafkaTest {
         @ConcurrencyLimited(name = "two")
         public void local(String topic, String value) {
             processed(topic).add(value);
+        }
+
+        @ConcurrencyLimited(name = "two")
+        public CompletableFuture<Void> later(String topic, String value) {
+            return CompletableFuture.runAsync(() -> processed(topic).add(value));
         }
 
         @ConcurrencyLimited(name = "shared")
@@ -100,6 +121,38 @@ class KafkaTest {
         @KafkaListener(id = "redis", topics = "redis", concurrency = "6")
         void redis(String value) {
             work.shared(value);
+        }
+
+        @KafkaListener(id = "future", topics = "future")
+        CompletableFuture<Void> future(String value) {
+            return work.later("future", value);
+        }
+
+        @KafkaListener(id = "mono", topics = "mono")
+        Mono<Void> mono(String value) {
+            return Mono.delay(Duration.ofMillis(1)).then(Mono.fromFuture(() -> work.later("mono", value)));
+        }
+
+        @KafkaListener(id = "limited", topics = "limited")
+        @ConcurrencyLimited(name = "two")
+        public CompletableFuture<Void> limited(String value) {
+            return CompletableFuture.runAsync(() -> processed("limited").add(value));
+        }
+
+        @KafkaListener(id = "throws", topics = "throws")
+        CompletableFuture<Void> rejectedBeforeItReturns(String value) {
+            work.local("throws", value);
+            return CompletableFuture.completedFuture(null);
+        }
+
+        @KafkaListener(id = "restarted", topics = "restarted")
+        CompletableFuture<Void> restarted(String value) {
+            return work.later("restarted", value);
+        }
+
+        @KafkaListener(id = "own-async-handler", topics = "own-async-handler", errorHandler = "listenersOwnHandler")
+        CompletableFuture<Void> ownAsyncHandler(String value) {
+            return work.later("own-async-handler", value);
         }
 
         @KafkaListener(id = "batch", topics = "batch", batch = "true", containerFactory = "plain")
@@ -143,7 +196,26 @@ class KafkaTest {
         }
     }
 
+    @KafkaListener(id = "by-type", topics = "by-type")
+    static class ByType {
+        private final Work work;
+
+        ByType(Work work) {
+            this.work = work;
+        }
+
+        @KafkaHandler
+        CompletableFuture<Void> text(String value) {
+            return work.later("by-type", value);
+        }
+    }
+
     static class OwnFactories {
+        @Bean
+        KafkaListenerErrorHandler listenersOwnHandler() {
+            return (message, failure) -> processed("handled").add((String) message.getPayload());
+        }
+
         @Bean
         ConcurrentKafkaListenerContainerFactory<Object, Object> plain(ConsumerFactory<Object, Object> consumers) {
             ConcurrentKafkaListenerContainerFactory<Object, Object> factory =
@@ -225,8 +297,11 @@ class KafkaTest {
                 """.formatted(broker.getBrokersAsString(), redis.url()),
                 Work.class,
                 Listeners.class,
+                ByType.class,
                 OwnFactories.class);
 
+        MessageListenerContainer restarted =
+                application.bean(KafkaListenerEndpointRegistry.class).getListenerContainer("restarted");
         ConcurrencyLimiter two = application.limiter("two");
         try (Permit first = two.acquire();
                 Permit second = two.acquire()) {
@@ -245,8 +320,14 @@ class KafkaTest {
             patiently(() -> assertThat(Instant.now()).isAfter(end));
             assertThat(processed("full")).isEmpty();
             assertThat(processed("redis")).isEmpty();
+            restarted.stop();
         }
         redis.start();
+        // Longer than a pause, so that no retry of the first run is left.
+        Instant quiet = Instant.now().plusSeconds(3);
+        patiently(() -> assertThat(Instant.now()).isAfter(quiet));
+        assertThat(processed("restarted")).isEmpty();
+        restarted.start();
     }
 
     @SuppressWarnings({"unchecked", "FutureReturnValueIgnored"}) // A record that is not sent fails its test.
@@ -270,7 +351,8 @@ class KafkaTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"full", "redis", "transactions", "container"})
+    @ValueSource(
+            strings = {"full", "redis", "transactions", "container", "future", "mono", "limited", "throws", "by-type"})
     void everyRecordIsProcessedOnce(String topic) {
         patiently(() -> assertThat(processed(topic)).containsExactlyInAnyOrderElementsOf(everyRecord()));
     }
@@ -279,6 +361,11 @@ class KafkaTest {
     @Test
     void everyRecordOfABatchIsProcessed() {
         patiently(() -> assertThat(processed("batch")).containsAll(everyRecord()));
+    }
+
+    @Test
+    void recordsThatAnAsyncListenerWasRetryingComeAgainAfterARestart() {
+        patiently(() -> assertThat(processed("restarted")).containsAll(everyRecord()));
     }
 
     @Test
@@ -298,23 +385,9 @@ class KafkaTest {
         assertThat(FAILURES.get(topic + "rrf")).hasValue(SPRINGS_ATTEMPTS);
     }
 
-    static class AsyncListener {
-        @KafkaListener(topics = "full")
-        @ConcurrencyLimited(name = "two")
-        public CompletableFuture<Void> onRecord(String value) {
-            return CompletableFuture.completedFuture(null);
-        }
-    }
-
-    @Test
-    void limitedListenerWhoseFailureSpringWouldCommitStopsTheStart() {
-        assertThatThrownBy(() ->
-                        Application.start("concurrency-limiter.instances.two.max-concurrent=2", AsyncListener.class))
-                .hasStackTraceContaining("AsyncListener.onRecord(String) is a @KafkaListener whose result comes later");
-    }
-
     @Test
     void applicationsOwnHandlerDecides() {
         patiently(() -> assertThat(processed("dead-letters")).hasSize(3));
+        patiently(() -> assertThat(processed("handled")).hasSize(3));
     }
 }

@@ -17,11 +17,15 @@ final class EndlessRetry {
 
     private EndlessRetry() {}
 
-    /** Makes a processor that never gives up, whatever exception the rejection is wrapped in. */
-    static <P extends FailedRecordProcessor> P of(Function<BackOff, P> constructor) {
+    static BackOff backOff() {
         ExponentialBackOff backOff = new ExponentialBackOff(FIRST_PAUSE_MILLIS, 2);
         backOff.setMaxInterval(LONGEST_PAUSE_MILLIS);
-        P processor = constructor.apply(backOff);
+        return backOff;
+    }
+
+    /** Makes a processor that never gives up, whatever exception the rejection is wrapped in. */
+    static <P extends FailedRecordProcessor> P of(Function<BackOff, P> constructor) {
+        P processor = constructor.apply(backOff());
         processor.setClassifications(Map.of(), true);
         // The limiter's meters count rejections. A stack trace for each would flood the log when it is least wanted.
         processor.setLogLevel(KafkaException.Level.DEBUG);

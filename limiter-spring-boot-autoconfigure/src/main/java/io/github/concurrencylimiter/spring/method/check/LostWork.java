@@ -9,10 +9,8 @@ import io.github.concurrencylimiter.spring.method.declaration.Hierarchy;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CompletionStage;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.core.KotlinDetector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
@@ -24,20 +22,12 @@ public final class LostWork {
 
     private static final String TRANSACTIONAL_LISTENER =
             "org.springframework.transaction.event.TransactionalEventListener";
-    private static final String KAFKA_LISTENER = "org.springframework.kafka.annotation.KafkaListener";
 
     private LostWork() {}
 
     /** Spring only logs what these methods throw, so without a fallback nobody would hear of a rejection. */
     public static void checkRejection(Declaration declaration, ListableBeanFactory beans, StartupMistakes mistakes) {
         if (!declaration.fallback().isEmpty()) {
-            return;
-        }
-        if (isAsyncKafkaListener(declaration.method())) {
-            mistakes.refuse(
-                    declaration.where() + " is a @KafkaListener whose result comes later. Spring Kafka commits such a"
-                            + " record even if it fails, so a rejected one would be lost.",
-                    "Have the listener wait for its work and return nothing. A rejected record is then tried again.");
             return;
         }
         String kind;
@@ -54,14 +44,6 @@ public final class LostWork {
                                 ? "Leave it out of the pointcut."
                                 : "Give it a fallbackMethod that keeps the work.")
                         + " Or, in place of the limiter, have @Async name one of concurrency-limiter.executors.");
-    }
-
-    private static boolean isAsyncKafkaListener(Method method) {
-        Class<?> result = method.getReturnType();
-        return (CompletionStage.class.isAssignableFrom(result)
-                        || result.getName().equals("reactor.core.publisher.Mono")
-                        || KotlinDetector.isSuspendingFunction(method))
-                && MergedAnnotations.from(method, SearchStrategy.TYPE_HIERARCHY).isPresent(KAFKA_LISTENER);
     }
 
     /** Before the commit, a listener's exception still rolls back and reaches the caller. */
