@@ -2,10 +2,10 @@ package io.github.concurrencylimiter.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,15 +27,11 @@ final class Jvm {
     }
 
     Jvm(String classPath, String... options) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Xmx128m"));
+        List<String> command = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-Xmx128m"));
         command.addAll(List.of(options));
         command.addAll(List.of("-cp", classPath, WorkerMain.class.getName()));
         try {
-            process = new ProcessBuilder(command).redirectErrorStream(true).start();
+            process = ChildJvm.with(command.toArray(String[]::new)).start();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }

@@ -3,6 +3,7 @@ package io.github.concurrencylimiter.sample;
 import static io.github.concurrencylimiter.sample.SampleClient.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.fixtures.Programs;
 import io.github.concurrencylimiter.fixtures.RedisServer;
 import java.io.IOException;
@@ -56,14 +57,8 @@ class DemoOutageTest extends OpenDemoPage {
     }
 
     private void startSample() throws IOException {
-        process = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        SampleApplication.class.getName(),
-                        "--server.port=" + sample.port())
-                .redirectErrorStream(true)
+        process = ChildJvm.with(
+                        "-XX:TieredStopAtLevel=1", SampleApplication.class.getName(), "--server.port=" + sample.port())
                 .redirectOutput(Path.of("target", "outage-sample.log").toFile())
                 .start();
         await().atMost(Duration.ofMinutes(2))

@@ -2,12 +2,12 @@ package io.github.concurrencylimiter.integration.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.integration.Application;
 import java.io.RandomAccessFile;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -44,29 +44,17 @@ class UploadTest {
         try (RandomAccessFile sparse = new RandomAccessFile(file.toFile(), "rw")) {
             sparse.setLength(SIZE);
         }
-        Path output = directory.resolve("output");
         try (Stock stock = new Stock()) {
-            Process uploader = new ProcessBuilder(
-                            Path.of(System.getProperty("java.home"), "bin", "java")
-                                    .toString(),
-                            "-Xmx96m",
-                            "-XX:+ExitOnOutOfMemoryError",
-                            "-XX:TieredStopAtLevel=1",
-                            "-cp",
-                            System.getProperty("java.class.path"),
-                            Uploader.class.getName(),
-                            stock.url(),
-                            file.toString())
-                    .redirectErrorStream(true)
-                    .redirectOutput(output.toFile())
-                    .start();
-            try {
-                assertThat(uploader.waitFor(5, TimeUnit.MINUTES)).isTrue();
-            } finally {
-                uploader.destroyForcibly();
-            }
+            ChildJvm.run(
+                    directory,
+                    Duration.ofMinutes(5),
+                    "-Xmx96m",
+                    "-XX:+ExitOnOutOfMemoryError",
+                    "-XX:TieredStopAtLevel=1",
+                    Uploader.class.getName(),
+                    stock.url(),
+                    file.toString());
 
-            assertThat(uploader.exitValue()).as(Files.readString(output)).isZero();
             assertThat(stock.requests).hasSize(13);
         }
     }
