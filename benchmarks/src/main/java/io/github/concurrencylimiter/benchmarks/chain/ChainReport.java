@@ -25,7 +25,7 @@ import org.HdrHistogram.Histogram;
 
 /**
  * Sends checkouts at 30% of a {@link Chain}'s capacity and browsing at 12 times, and prints how many of each are answered
- * in time. It takes about two minutes. Its one optional argument is the number of workers at the bottleneck.
+ * in time. It takes about five minutes. Its one optional argument is the number of workers at the bottleneck.
  */
 public final class ChainReport {
 
@@ -70,10 +70,10 @@ public final class ChainReport {
         System.out.println(
                 "| each service has | checkouts served | their p99 | browsing served | goodput | cores used |");
         System.out.println("|---|---|---|---|---|---|");
-        // The first also warms the JVM up, so it is not the peer. The last is long, to show rare failures.
-        run(Guard.NOT_PROPAGATING, workers, 8_000, 8);
-        run(Guard.BULKHEADS, workers, 2_000, 8);
-        run(Guard.PROPAGATING, workers, 2_000, 40);
+        // The first also warms the JVM up, so it is not the peer. The last has over 1,000 checkouts, to show 99.9%.
+        run(Guard.NOT_PROPAGATING, workers, 8_000, 20);
+        run(Guard.BULKHEADS, workers, 2_000, 20);
+        run(Guard.PROPAGATING, workers, 2_000, 200);
     }
 
     private static void run(Guard guard, int workers, int warmUpRequests, int seconds) throws InterruptedException {

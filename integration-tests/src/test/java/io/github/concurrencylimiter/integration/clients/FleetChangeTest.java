@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -40,6 +42,7 @@ class FleetChangeTest {
     /** Calls stock from more threads than the whole limit, until its standard input ends. */
     static final class Shop {
 
+        @SuppressWarnings("FutureReturnValueIgnored") // A caller that fails leaves the limit unreached.
         public static void main(String[] arguments) throws IOException {
             Application shop = Application.serve("""
                     management.endpoints.web.exposure.include=concurrencylimiters
@@ -54,13 +57,13 @@ class FleetChangeTest {
             RestClient stock = RestClient.create(arguments[1]);
             System.out.println(ENDPOINT + shop.url("/actuator/concurrencylimiters/stock"));
             for (int i = 0; i <= CONFIGURED; i++) {
-                new Thread(() -> {
-                            while (true) {
-                                shop.limiter("stock")
-                                        .call(() -> stock.get().retrieve().body(String.class), rejection -> "");
-                            }
-                        })
-                        .start();
+                Executors.newSingleThreadScheduledExecutor()
+                        .scheduleWithFixedDelay(
+                                () -> shop.limiter("stock")
+                                        .call(() -> stock.get().retrieve().body(String.class), rejection -> ""),
+                                0,
+                                10,
+                                TimeUnit.MILLISECONDS);
             }
             System.in.readAllBytes();
             Runtime.getRuntime().halt(0);

@@ -58,10 +58,9 @@ final class AsyncRetries implements MessageHandlerMethodFactory {
             @Override
             public @Nullable Object invoke(Message<?> message, @Nullable Object... arguments) throws Exception {
                 AbstractMessageListenerContainer<?, ?> owner = container;
-                Object result = listener.invoke(message, arguments);
-                return result != null && owner != null && owner.getCommonErrorHandler() instanceof RejectionErrorHandler
-                        ? new Delivery(() -> listener.invoke(message, arguments), owner).follow(result)
-                        : result;
+                return owner != null && owner.getCommonErrorHandler() instanceof RejectionErrorHandler
+                        ? new Delivery(() -> listener.invoke(message, arguments), owner).start()
+                        : listener.invoke(message, arguments);
             }
         };
     }
@@ -81,7 +80,25 @@ final class AsyncRetries implements MessageHandlerMethodFactory {
             outcome.whenComplete((value, failure) -> attempt.cancel(true));
         }
 
-        CompletableFuture<@Nullable Object> follow(@Nullable Object result) {
+        /** A thrown rejection is retried here too: after a seek, Spring Kafka 3 waits for its commit for good. */
+        @Nullable
+        Object start() throws Exception {
+            try {
+                Object result = listener.call();
+                if (result == null) {
+                    return null;
+                }
+                follow(result);
+            } catch (Exception failure) {
+                if (Rejections.in(failure).isEmpty()) {
+                    throw failure;
+                }
+                onFailure(failure);
+            }
+            return outcome;
+        }
+
+        private void follow(@Nullable Object result) {
             attempt = asFuture(result);
             attempt.whenComplete((value, failure) -> {
                 if (failure == null) {
@@ -90,7 +107,6 @@ final class AsyncRetries implements MessageHandlerMethodFactory {
                     onFailure(failure);
                 }
             });
-            return outcome;
         }
 
         private void onFailure(Throwable failure) {
