@@ -20,6 +20,7 @@ import io.github.concurrencylimiter.spring.ConcurrencyLimited;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -211,6 +212,129 @@ class CacheTest {
             try (Permit taken = limiter(context, "one").acquire()) {
                 assertThat(prices.plain("tea")).isEqualTo("fallback");
             }
+        });
+    }
+
+    static class Quotes {
+        @Cacheable("prices")
+        @ConcurrencyLimited("queued")
+        public CompletableFuture<String> withNoFallback(String product) {
+            return completedFuture("live " + product);
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited(name = "queued", fallbackMethod = "later")
+        public CompletableFuture<String> withFallback(String product) {
+            return completedFuture("live " + product);
+        }
+
+        @Cacheable(cacheNames = "prices", sync = true)
+        @ConcurrencyLimited(name = "queued", fallbackMethod = "later")
+        public CompletableFuture<String> shared(String product) {
+            return completedFuture("live " + product);
+        }
+
+        @Cacheable(cacheNames = "prices", key = "'tea'")
+        @ConcurrencyLimited("queued")
+        public CompletableFuture<String> loadedBy(CompletableFuture<String> load) {
+            return load;
+        }
+
+        CompletableFuture<String> later() {
+            return completedFuture("fallback");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Caching.class, EarlyCaching.class, LateCaching.class})
+    void futureThatIsCancelledOrGivenUpFreesItsPlace(Class<?> caching) {
+        run(with(caching, Quotes.class), context -> {
+            Quotes quotes = context.getBean(Quotes.class);
+            ConcurrencyLimiter queued = limiter(context, "queued");
+            Future<String> stays;
+            try (Permit taken = queued.acquire()) {
+                Future<String> first = quotes.withNoFallback("tea");
+                Future<String> second = quotes.withFallback("tea");
+                CompletableFuture<String> third = quotes.withFallback("tea");
+                stays = quotes.withFallback("tea");
+
+                first.cancel(false);
+                assertThat(queued.stats().waiting()).isEqualTo(3);
+                second.cancel(true);
+                assertThat(queued.stats().waiting()).isEqualTo(2);
+                third.complete("given up");
+                assertThat(queued.stats().waiting()).isOne();
+            }
+
+            assertThat(get(stays)).isEqualTo("live tea");
+            assertThat(queued.stats().admitted()).isEqualTo(2);
+        });
+    }
+
+    @Test
+    void callThatHasStartedFillsTheCacheThoughItsCallerHasLeft() {
+        run(with(LateCaching.class, Quotes.class), context -> {
+            Quotes quotes = context.getBean(Quotes.class);
+            CompletableFuture<String> load = new CompletableFuture<>();
+
+            quotes.loadedBy(load).cancel(false);
+            load.complete("slow");
+
+            assertThat(get(quotes.loadedBy(completedFuture("again")))).isEqualTo("slow");
+        });
+    }
+
+    /** As Caffeine's does, this cache gives all callers of a key one load. It tells of a miss when the test says so. */
+    @EnableCaching
+    static class SlowCaching {
+        final CompletableFuture<Object> miss = new CompletableFuture<>();
+        private final Map<Object, CompletableFuture<?>> loads = new ConcurrentHashMap<>();
+
+        @Bean
+        CacheManager caches() {
+            SimpleCacheManager caches = new SimpleCacheManager();
+            caches.setCaches(List.of(new ConcurrentMapCache("prices") {
+                @Override
+                public CompletableFuture<?> retrieve(Object key) {
+                    return miss;
+                }
+
+                @Override
+                @SuppressWarnings("unchecked")
+                public <T> CompletableFuture<T> retrieve(Object key, Supplier<CompletableFuture<T>> loader) {
+                    return (CompletableFuture<T>) loads.computeIfAbsent(key, unused -> loader.get());
+                }
+            }));
+            return caches;
+        }
+    }
+
+    @Test
+    void futureThatIsCancelledBeforeTheCacheAnswersKeepsNoPlace() {
+        run(with(SlowCaching.class, Quotes.class), context -> {
+            try (Permit taken = limiter(context, "queued").acquire()) {
+                context.getBean(Quotes.class).withFallback("tea").cancel(false);
+                context.getBean(SlowCaching.class).miss.complete(null);
+
+                assertThat(limiter(context, "queued").stats().waiting()).isZero();
+            }
+        });
+    }
+
+    @Test
+    void sharedLoadOutlivesTheCancelOfTheCallerThatBeganIt() {
+        run(with(SlowCaching.class, Quotes.class), context -> {
+            Quotes quotes = context.getBean(Quotes.class);
+            Future<String> stays;
+            try (Permit taken = limiter(context, "queued").acquire()) {
+                Future<String> leaves = quotes.shared("tea");
+                stays = quotes.shared("tea");
+                leaves.cancel(false);
+
+                assertThat(limiter(context, "queued").stats().waiting()).isOne();
+            }
+
+            assertThat(get(stays)).isEqualTo("live tea");
         });
     }
 

@@ -9,6 +9,7 @@ import io.github.concurrencylimiter.spring.method.propagation.Caller;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -22,11 +23,14 @@ import reactor.core.publisher.Mono;
 
 /**
  * Stands outside the cache of a method whose limit is inside it. A rejection crosses the cache as an exception and meets
- * its fallback here, so the fallback's value is never cached.
+ * its fallback here, so the fallback's value is never cached. The caller's future is one that the cache derived from the
+ * limiter's, so its cancellation has to be passed inward from here.
  *
  * @param reactive null unless advice sees the method's result as a reactive type
+ * @param sharesLoads whether the cache lets other callers wait for one caller's call, which must then outlive its caller
  */
-record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskDecorator> propagation)
+record CachedMethod(
+        Limit limit, @Nullable ReactiveType reactive, BooleanSupplier sharesLoads, Supplier<TaskDecorator> propagation)
         implements MethodInterceptor {
 
     private static final String AROUND = CachedMethod.class.getName();
@@ -39,8 +43,30 @@ record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskD
         }
     }
 
+    /** Whichever comes first decides: the caller's future ends, or the call starts and so goes on to fill the cache. */
+    private record Wait(CompletableFuture<Boolean> givenUp) {}
+
     static boolean isAround(MethodInvocation invocation) {
-        return ((ProxyMethodInvocation) invocation).getUserAttribute(AROUND) != null;
+        return waitOf(invocation) != null;
+    }
+
+    /** Cancels the limiter's future if the caller's ends, or has ended, before the call {@link #starts}. */
+    static void cancelIfGivenUp(MethodInvocation invocation, CompletableFuture<?> call) {
+        Wait wait = waitOf(invocation);
+        if (wait != null) {
+            var unused = wait.givenUp().thenApply(givenUp -> givenUp && call.cancel(false));
+        }
+    }
+
+    static void starts(MethodInvocation invocation) {
+        Wait wait = waitOf(invocation);
+        if (wait != null) {
+            wait.givenUp().complete(false);
+        }
+    }
+
+    private static @Nullable Wait waitOf(MethodInvocation invocation) {
+        return (Wait) ((ProxyMethodInvocation) invocation).getUserAttribute(AROUND);
     }
 
     static CallRejectedException toCrossTheCache(Rejection rejection, String where) {
@@ -51,7 +77,8 @@ record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskD
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        ((ProxyMethodInvocation) invocation).setUserAttribute(AROUND, this);
+        Wait wait = new Wait(new CompletableFuture<>());
+        ((ProxyMethodInvocation) invocation).setUserAttribute(AROUND, wait);
         if (reactive != null) {
             return new EachSubscription(this, reactive, invocation).result();
         }
@@ -61,9 +88,15 @@ record CachedMethod(Limit limit, @Nullable ReactiveType reactive, Supplier<TaskD
         } catch (RuntimeException failure) {
             return answer(invocation, failure);
         }
-        boolean mayBeRejectedLater = limit.fallback() != null
-                && CompletionStage.class.isAssignableFrom(invocation.getMethod().getReturnType());
-        return mayBeRejectedLater && result instanceof CompletionStage<?> stage ? answering(stage, invocation) : result;
+        boolean isAsync = CompletionStage.class.isAssignableFrom(invocation.getMethod().getReturnType());
+        if (!isAsync || !(result instanceof CompletionStage<?> stage)) {
+            return result;
+        }
+        CompletionStage<?> callers = limit.fallback() == null ? stage : answering(stage, invocation);
+        if (!sharesLoads.getAsBoolean()) {
+            callers.whenComplete((value, failure) -> wait.givenUp().complete(true));
+        }
+        return callers;
     }
 
     @SuppressWarnings("unchecked") // A fallback returns what its method does.

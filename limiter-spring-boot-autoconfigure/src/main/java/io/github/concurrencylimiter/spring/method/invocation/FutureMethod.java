@@ -24,6 +24,7 @@ record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCa
         CompletableFuture<?> result = limiter.callAsync(
                 () -> resume(caller, invocation, null), rejection -> resume(caller, invocation, rejection));
         caller.returned();
+        CachedMethod.cancelIfGivenUp(invocation, result);
         return result;
     }
 
@@ -39,6 +40,7 @@ record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCa
     }
 
     private CompletionStage<?> start(MethodInvocation invocation, @Nullable Rejection rejection) {
+        CachedMethod.starts(invocation);
         try {
             return (CompletionStage<?>) limit.requireAsyncResult(limit.proceedOrReject(invocation, rejection));
         } catch (Throwable failure) {

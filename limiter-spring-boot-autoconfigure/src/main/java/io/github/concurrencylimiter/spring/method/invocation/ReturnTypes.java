@@ -15,6 +15,8 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.cache.annotation.AnnotationCacheOperationSource;
+import org.springframework.cache.interceptor.CacheableOperation;
 import org.springframework.core.KotlinDetector;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
@@ -74,7 +76,16 @@ public final class ReturnTypes {
 
     /** What stands outside the method's cache, if it has one. */
     public MethodInterceptor aroundCache(Declaration declaration, Limit limit) {
-        return new CachedMethod(limit, reactiveTypeOf(declaration), propagation);
+        // Not read before a cached call, since the annotations mean nothing unless caching is enabled.
+        Supplier<Boolean> sync = SingletonSupplier.of(() -> hasSyncCache(declaration))::obtain;
+        return new CachedMethod(limit, reactiveTypeOf(declaration), sync::get, propagation);
+    }
+
+    private static boolean hasSyncCache(Declaration declaration) {
+        var operations = new AnnotationCacheOperationSource(false)
+                .getCacheOperations(declaration.method(), declaration.beanClass());
+        return operations != null
+                && operations.stream().anyMatch(each -> each instanceof CacheableOperation read && read.isSync());
     }
 
     /** Null for a method that advice does not see as reactive. */
