@@ -32,7 +32,7 @@ public final class BootBinding {
     }
 
     /** This makes the application's converter beans. */
-    public static List<ConversionService> converters(ConfigurableListableBeanFactory beans) {
+    static List<ConversionService> converters(ConfigurableListableBeanFactory beans) {
         FormattingConversionService own = new FormattingConversionService();
         ApplicationConversionService.addBeans(own, beans, ConfigurationPropertiesBinding.VALUE);
         return Stream.of(own, beans.getConversionService())
@@ -41,7 +41,7 @@ public final class BootBinding {
     }
 
     /** Unlike Boot's, it throws for a placeholder that has no value. */
-    public static PlaceholdersResolver placeholders(PropertySources sources) {
+    static PlaceholdersResolver placeholders(PropertySources sources) {
         return new PropertySourcesPlaceholdersResolver(
                 sources, new PropertyPlaceholderHelper("${", "}", ":", '\\', false));
     }

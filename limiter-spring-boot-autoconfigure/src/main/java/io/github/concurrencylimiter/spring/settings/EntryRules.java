@@ -30,8 +30,8 @@ final class EntryRules {
     private final Set<String> own;
     private final Map<String, Object> values;
 
-    EntryRules(SettingBinder binder, Mistakes mistakes, String key, Record settings) {
-        this.written = binder.resolver;
+    EntryRules(SettingResolver written, Mistakes mistakes, String key, Record settings) {
+        this.written = written;
         this.mistakes = mistakes;
         this.key = key;
         this.values = SettingText.settingsOf(settings);

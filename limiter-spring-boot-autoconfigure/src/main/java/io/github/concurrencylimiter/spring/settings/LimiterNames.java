@@ -5,14 +5,12 @@ import io.github.concurrencylimiter.spring.diagnostics.LimiterSetupException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** How names compare. */
 public final class LimiterNames {
 
-    private static final Pattern NOT_UNIFORM = Pattern.compile("[^a-z0-9]");
     private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
 
     private LimiterNames() {}
@@ -22,11 +20,6 @@ public final class LimiterNames {
         return PermitStore.canonicalName(name);
     }
 
-    /** The form in which Boot compares the parts of a key: only ASCII letters, in lower case, and digits. */
-    public static String uniform(String text) {
-        return NOT_UNIFORM.matcher(text.toLowerCase(Locale.ROOT)).replaceAll("");
-    }
-
     /** A name as part of a setting's key, where a dot needs brackets. */
     public static String asKey(String name) {
         return name.contains(".") ? "[" + name + "]" : name;
@@ -34,8 +27,12 @@ public final class LimiterNames {
 
     /** The name that is meant by one in a variable's name or a URL, which cannot hold every character. */
     public static Optional<String> meantBy(String typed, Collection<String> names) {
+        if (names.contains(typed)) {
+            return Optional.of(typed);
+        }
+        String letters = withoutPunctuation(typed);
         List<String> alike = names.stream()
-                .filter(name -> withoutPunctuation(name).equals(withoutPunctuation(typed)))
+                .filter(name -> withoutPunctuation(name).equals(letters))
                 .toList();
         return alike.stream()
                 .filter(name -> alike.size() == 1 || canonical(name).equals(canonical(typed)))
@@ -43,7 +40,7 @@ public final class LimiterNames {
     }
 
     /** Only the letters and digits of a name, in lower case. */
-    public static String withoutPunctuation(String name) {
+    static String withoutPunctuation(String name) {
         return PUNCTUATION.matcher(canonical(name)).replaceAll("");
     }
 

@@ -1,21 +1,15 @@
 package io.github.concurrencylimiter.spring.settings;
 
-import static io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.PREFIX;
-import static io.github.concurrencylimiter.spring.settings.LimiterNames.uniform;
-
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
@@ -25,7 +19,6 @@ import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.EnumerablePropertySource;
 import org.springframework.core.env.PropertySource;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
-import org.springframework.util.ObjectUtils;
 import org.springframework.util.StringUtils;
 
 /**
@@ -39,6 +32,9 @@ import org.springframework.util.StringUtils;
  */
 record Property(List<String> words, boolean variable, String text, int rank, Origin origin) {
 
+    // The first key of a file may come after a byte order mark.
+    private static final Pattern KEY = Pattern.compile("(?is)\\W*concurrency[^a-z\\d.]*limiter[^a-z\\d.]*\\.(.*)");
+    private static final Pattern VARIABLE = Pattern.compile("concurrency[-.]?limiter([.\\[].+)");
     private static final Pattern WORD = Pattern.compile("\\[([^]]*)]|[^.\\[]+");
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{([^:}$]+)");
 
@@ -55,61 +51,45 @@ record Property(List<String> words, boolean variable, String text, int rank, Ori
                         : Stream.of(source));
     }
 
-    /** Our properties in the sources that can list theirs, the overriding ones first. */
-    static List<Property> listedIn(List<ConfigurationPropertySource> sources) {
+    /** Ours, in a source that can list its properties. */
+    static List<Property> listedIn(ConfigurationPropertySource source, int rank) {
         List<Property> found = new ArrayList<>();
-        for (int rank = 0; rank < sources.size(); rank++) {
-            if (sources.get(rank) instanceof IterableConfigurationPropertySource source
-                    && source.getUnderlyingSource() instanceof EnumerablePropertySource<?> underlying) {
-                for (String key : underlying.getPropertyNames()) {
-                    if (isPrefix(key.substring(0, Math.max(0, key.indexOf('.'))))) {
-                        found.add(dotted(underlying, key, rank));
-                    }
+        if (source instanceof IterableConfigurationPropertySource names
+                && source.getUnderlyingSource() instanceof EnumerablePropertySource<?> raw) {
+            for (String key : raw.getPropertyNames()) {
+                Matcher ours = KEY.matcher(key);
+                if (ours.matches()) {
+                    Origin origin = PropertySourceOrigin.get(raw, key);
+                    found.add(new Property(wordsOf(ours), false, textOf(raw.getProperty(key)), rank, origin));
                 }
-                if (underlying instanceof SystemEnvironmentPropertySource) {
-                    addVariables(source, rank, found);
+            }
+            if (raw instanceof SystemEnvironmentPropertySource) {
+                // Only Boot's view knows the application's environment prefix. It shows the dotted keys again.
+                for (ConfigurationPropertyName name : names) {
+                    Matcher ours = VARIABLE.matcher(name.toString());
+                    var variable = ours.matches() ? source.getConfigurationProperty(name) : null;
+                    if (variable != null
+                            && variable.getOrigin() instanceof PropertySourceOrigin origin
+                            && !KEY.matcher(origin.getPropertyName()).matches()) {
+                        found.add(new Property(wordsOf(ours), true, textOf(variable.getValue()), rank, origin));
+                    }
                 }
             }
         }
         return found;
     }
 
-    private static Property dotted(PropertySource<?> source, String key, int rank) {
-        List<String> words = WORD.matcher(key)
+    private static List<String> wordsOf(Matcher key) {
+        return WORD.matcher(key.group(1))
                 .results()
-                .skip(1)
                 .map(word -> word.group(word.group(1) == null ? 0 : 1).strip())
                 .toList();
-        return new Property(words, false, textOf(source.getProperty(key)), rank, PropertySourceOrigin.get(source, key));
-    }
-
-    /** Goes through Boot's view of the source, which knows the application's environment prefix. */
-    private static void addVariables(IterableConfigurationPropertySource source, int rank, List<Property> found) {
-        for (ConfigurationPropertyName name : source) {
-            List<String> words = IntStream.range(0, name.getNumberOfElements())
-                    .mapToObj(index -> name.getElement(index, Form.ORIGINAL))
-                    .toList();
-            for (int start = 1; start <= 2 && start < words.size(); start++) {
-                ConfigurationProperty property = isPrefix(String.join("", words.subList(0, start)))
-                        ? source.getConfigurationProperty(name)
-                        : null;
-                if (property != null) {
-                    List<String> rest = words.subList(start, words.size());
-                    Origin origin = Objects.requireNonNull(property.getOrigin());
-                    found.add(new Property(rest, true, textOf(property.getValue()), rank, origin));
-                }
-            }
-        }
-    }
-
-    private static boolean isPrefix(String word) {
-        return word.length() >= PREFIX.length() - 1 && uniform(word).equals(uniform(PREFIX));
     }
 
     private static String textOf(@Nullable Object value) {
         if (value instanceof Collection<?> items) {
             return StringUtils.collectionToCommaDelimitedString(items);
         }
-        return value == null || (value instanceof Map && ObjectUtils.isEmpty(value)) ? "" : value.toString();
+        return value == null || value.equals(Map.of()) ? "" : value.toString();
     }
 }

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindContext;
@@ -48,23 +47,34 @@ final class SettingBinder implements BindHandler {
     private final Binder binder;
 
     SettingBinder(PropertySources all, Predicate<Property> wanted, List<ConversionService> converters) {
-        List<ConfigurationPropertySource> sources =
-                new ArrayList<>(Property.flatten(all).toList());
-        resolver = new SettingResolver(
-                Property.listedIn(sources).stream().filter(wanted).toList(), mistakes);
+        List<ConfigurationPropertySource> sources = Property.flatten(all).toList();
+        List<Property> listed = new ArrayList<>();
+        for (int rank = 0; rank < sources.size(); rank++) {
+            listed.addAll(Property.listedIn(sources.get(rank), rank));
+        }
+        resolver = new SettingResolver(listed.stream().filter(wanted).toList(), mistakes);
+        placeholders = BootBinding.placeholders(all);
+        PlaceholdersResolver cleaning = value -> value instanceof String ? textOf(value) : value;
+        binder = new Binder(resolved(sources), cleaning, converters, null, this, null);
+    }
+
+    /** Leaves out the sources with nothing of ours, since the binder asks each one for every setting of every entry. */
+    private List<ConfigurationPropertySource> resolved(List<ConfigurationPropertySource> sources) {
+        List<ConfigurationPropertySource> resolved = new ArrayList<>();
         Map<Integer, Map<String, Object>> byRank = new HashMap<>();
         resolver.inForce.forEach((key, property) -> byRank.computeIfAbsent(property.rank(), rank -> new HashMap<>())
                 .put(key, OriginTrackedValue.of(property.text(), property.origin())));
         for (int rank = 0; rank < sources.size(); rank++) {
-            // A source that cannot list its keys, such as JNDI, stays as it is, and the binder asks it.
-            if (sources.get(rank) instanceof IterableConfigurationPropertySource) {
-                var resolved = new OriginTrackedMapPropertySource(PREFIX, byRank.getOrDefault(rank, Map.of()), true);
-                sources.set(rank, ConfigurationPropertySource.from(resolved));
+            Map<String, Object> values = byRank.get(rank);
+            if (values != null) {
+                resolved.add(
+                        ConfigurationPropertySource.from(new OriginTrackedMapPropertySource(PREFIX, values, true)));
+            } else if (!(sources.get(rank) instanceof IterableConfigurationPropertySource)) {
+                // A source that cannot list its keys, such as JNDI, stays as it is, and the binder asks it.
+                resolved.add(sources.get(rank));
             }
         }
-        placeholders = BootBinding.placeholders(all);
-        binder = new Binder(
-                sources, value -> value instanceof String ? textOf(value) : value, converters, null, this, null);
+        return resolved;
     }
 
     /** A value that is blank or wrong counts as left out. Maps stay empty, as Boot would change the names in them. */
@@ -141,9 +151,9 @@ final class SettingBinder implements BindHandler {
     }
 
     private void requireSettings(String key, Record entry) {
-        Set<String> given = SettingText.settingsOf(entry).keySet();
-        SettingSchema.settingsOf(entry.getClass()).forEach((setting, type) -> {
-            if (type.hasAnnotation(Required.class) && !given.contains(setting)) {
+        SettingSchema.settingsOf(entry.getClass()).forEach((setting, component) -> {
+            if (component.isAnnotationPresent(Required.class)
+                    && !SettingText.settingsOf(entry).containsKey(setting)) {
                 omissions.add(
                         resolver.subject(key) + " has no " + setting + ".",
                         "Set " + key + "." + setting + ". " + LISTS);

@@ -1,36 +1,31 @@
 package io.github.concurrencylimiter.spring.settings;
 
-import java.lang.reflect.Field;
 import java.lang.reflect.RecordComponent;
-import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.springframework.beans.BeanUtils;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
-import org.springframework.core.convert.TypeDescriptor;
-import org.springframework.util.ReflectionUtils;
 
-/** Which settings exist, read off the records of {@link ConcurrencyLimiterProperties}. */
+/** Which settings exist, read off the records of {@link ConcurrencyLimiterProperties}, and how their keys are spelt. */
 final class SettingSchema {
 
-    private static final Map<Class<?>, Map<String, TypeDescriptor>> SETTINGS = new ConcurrentHashMap<>();
+    private static final Map<Class<?>, Map<String, RecordComponent>> SETTINGS = new ConcurrentHashMap<>();
+    private static final Pattern PLAIN_NAME = Pattern.compile("[a-z0-9][a-z0-9-]*");
+    private static final Pattern BRACKETS = Pattern.compile("(\\.instances|\\.executors)(?:\\[([^.\\]]+)]|(?=\\[))");
 
     private SettingSchema() {}
 
-    /** The settings of a record, spelt as in YAML. Any other type has none. */
-    static Map<String, TypeDescriptor> settingsOf(Class<?> type) {
-        return type.isRecord() ? SETTINGS.computeIfAbsent(type, SettingSchema::componentsOf) : Map.of();
-    }
-
-    private static Map<String, TypeDescriptor> componentsOf(Class<?> record) {
-        Map<String, TypeDescriptor> settings = new LinkedHashMap<>();
-        for (RecordComponent component : record.getRecordComponents()) {
-            Field field = Objects.requireNonNull(ReflectionUtils.findField(record, component.getName()));
-            settings.put(DataObjectPropertyName.toDashedForm(field.getName()), new TypeDescriptor(field));
-        }
-        return settings;
+    /** The settings of a record, spelt as in YAML. */
+    static Map<String, RecordComponent> settingsOf(Class<?> type) {
+        return SETTINGS.computeIfAbsent(type, record -> {
+            Map<String, RecordComponent> settings = new LinkedHashMap<>();
+            for (RecordComponent component : record.getRecordComponents()) {
+                settings.put(DataObjectPropertyName.toDashedForm(component.getName()), component);
+            }
+            return settings;
+        });
     }
 
     /** Makes a record of these values, which are keyed as in YAML. */
@@ -39,28 +34,13 @@ final class SettingSchema {
         return BeanUtils.instantiateClass(BeanUtils.getResolvableConstructor(type), arguments);
     }
 
-    static boolean isAmong(String word, Collection<String> settings) {
-        return settings.stream().map(LimiterNames::uniform).anyMatch(LimiterNames.uniform(word)::equals);
-    }
-
-    /** The type of a map's or a list's entries. */
-    static TypeDescriptor entryOf(TypeDescriptor type) {
-        return Objects.requireNonNull(
-                type.isMap() ? type.getMapValueTypeDescriptor() : type.getElementTypeDescriptor());
-    }
-
-    /** Whether the type holds settings, and so takes no value of its own. */
-    static boolean isGroup(TypeDescriptor type) {
-        return type.getType().isRecord() || type.isMap() || (type.isCollection() && isGroup(entryOf(type)));
-    }
-
     /** The key of a map's entry. Boot's binder keeps the characters of any but a plain name only in brackets. */
     static String entryKey(String map, String name) {
-        return map + (name.matches("[a-z0-9][a-z0-9-]*") ? "." + name : "[" + name + "]");
+        return map + (PLAIN_NAME.matcher(name).matches() ? "." + name : "[" + name + "]");
     }
 
     /** A key as YAML spells it, where only a name with a dot has brackets. */
     static String shown(String key) {
-        return key.replaceFirst("(?<=\\.instances|\\.executors)(?:\\[([^.\\]]+)]|(?=\\[))", ".$1");
+        return BRACKETS.matcher(key).replaceFirst("$1.$2");
     }
 }

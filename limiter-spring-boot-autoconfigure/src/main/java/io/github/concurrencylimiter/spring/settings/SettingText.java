@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.spring.settings;
 
-import java.lang.reflect.RecordComponent;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -11,7 +10,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.convert.ConversionException;
@@ -84,12 +82,10 @@ public final class SettingText {
     /** The components of a record that are not null, in their order and named as in YAML. */
     public static Map<String, Object> settingsOf(Record record) {
         Map<String, Object> settings = new LinkedHashMap<>();
-        for (RecordComponent component : record.getClass().getRecordComponents()) {
-            Object value = ReflectionUtils.invokeMethod(component.getAccessor(), record);
-            if (value != null) {
-                settings.put(DataObjectPropertyName.toDashedForm(component.getName()), value);
-            }
-        }
+        SettingSchema.settingsOf(record.getClass())
+                .forEach((name, component) ->
+                        settings.put(name, ReflectionUtils.invokeMethod(component.getAccessor(), record)));
+        settings.values().removeIf(Objects::isNull);
         return settings;
     }
 

@@ -7,7 +7,6 @@ import io.github.concurrencylimiter.spring.diagnostics.SettingOrigins;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Executor;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Scope;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,24 +35,22 @@ public final class SettingsReader {
         var binder = new SettingBinder(BootBinding.sources(beans), property -> true, BootBinding.converters(beans));
         SettingResolver written = binder.resolver;
         ConcurrencyLimiterProperties root = binder.bind(PREFIX, ConcurrencyLimiterProperties.class);
-        new EntryRules(binder, binder.mistakes, EntryRules.DEFAULTS, root.defaults())
+        new EntryRules(written, binder.mistakes, EntryRules.DEFAULTS, root.defaults())
                 .judge(() -> Builders.limiter("defaults", root.defaults()));
         Map<String, Instance> instances = new LinkedHashMap<>();
-        for (String name : written.namesUnder(INSTANCES).all()) {
-            instances.put(
-                    name,
-                    rules(binder, entryKey(INSTANCES, name), Instance.class).instance(root.defaults()));
+        for (String name : written.namesUnder(INSTANCES)) {
+            String key = entryKey(INSTANCES, name);
+            var rules = new EntryRules(written, binder.omissions, key, binder.bind(key, Instance.class));
+            instances.put(name, rules.instance(root.defaults()));
         }
         Map<String, Executor> executors = new LinkedHashMap<>();
-        for (String name : written.namesUnder(EXECUTORS).all()) {
-            executors.put(
-                    name,
-                    rules(binder, entryKey(EXECUTORS, name), Executor.class).executor());
-            String instance = written.namesUnder(INSTANCES).spellingOf(name, false);
-            if (instances.containsKey(instance)) {
-                String first = written.subject(entryKey(INSTANCES, instance));
-                binder.mistakes.add(LimiterNames.nameTaken(name, first, written.subject(entryKey(EXECUTORS, name))));
-            }
+        for (String name : written.namesUnder(EXECUTORS)) {
+            String key = entryKey(EXECUTORS, name);
+            var rules = new EntryRules(written, binder.omissions, key, binder.bind(key, Executor.class));
+            executors.put(name, rules.executor());
+            written.knownAs(INSTANCES, name, false)
+                    .map(instance -> written.subject(entryKey(INSTANCES, instance)))
+                    .ifPresent(first -> binder.mistakes.add(LimiterNames.nameTaken(name, first, written.subject(key))));
         }
         binder.mistakes.throwIfAny();
         if (instances.values().stream().anyMatch(instance -> instance.scope() == Scope.CLUSTER)) {
@@ -68,16 +65,12 @@ public final class SettingsReader {
     }
 
     /** The names under {@code executors}. */
-    public static Collection<String> executorNames(PropertySources sources) {
-        return preview(sources).resolver.namesUnder(EXECUTORS).all();
+    public static List<String> executorNames(PropertySources sources) {
+        return preview(sources).resolver.namesUnder(EXECUTORS);
     }
 
     /** For what is needed before any bean may be made. The whole reading reports the mistakes later, all together. */
     static SettingBinder preview(PropertySources sources) {
         return new SettingBinder(sources, property -> property.words().indexOf("instances") != 0, List.of());
-    }
-
-    private static EntryRules rules(SettingBinder binder, String key, Class<? extends Record> type) {
-        return new EntryRules(binder, binder.omissions, key, binder.bind(key, type));
     }
 }

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.QueueOrder;
 import io.github.concurrencylimiter.SaturationPolicy;
+import io.github.concurrencylimiter.spring.diagnostics.SettingOrigins;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Executor;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Instance;
 import io.github.concurrencylimiter.spring.settings.ConcurrencyLimiterProperties.Route;
@@ -25,7 +26,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.Banner;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.env.ConfigTreePropertySource;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.core.env.CompositePropertySource;
 import org.springframework.core.env.PropertySource;
 
@@ -216,6 +221,35 @@ class SpellingTest {
                         .values())
                 .extracting(Instance::maxConcurrent)
                 .containsExactly(7);
+    }
+
+    @Test
+    void variableWithDotsKeepsEveryCharacterOfItsName() {
+        assertThat(read(variables("concurrency-limiter.instances.заказы.max-concurrent=4"))
+                        .instances())
+                .containsOnlyKeys("заказы");
+    }
+
+    @Test
+    void variableFollowsTheApplicationsEnvironmentPrefix() {
+        PropertySource<?> variables = variables(
+                "SHOP_CONCURRENCY_LIMITER_INSTANCES_ORDER_SERVICE_MAX_CONCURRENT=20",
+                "CONCURRENCY_LIMITER_INSTANCES_ORDER_SERVICE_QUEUE_SIZE=30");
+        SpringApplicationBuilder application = new SpringApplicationBuilder(Object.class)
+                .web(WebApplicationType.NONE)
+                .bannerMode(Banner.Mode.OFF)
+                .environment(Sources.environment(under(ORDER_SERVICE), variables))
+                .environmentPrefix("shop");
+
+        try (ConfigurableApplicationContext context = application.run()) {
+            SettingOrigins origins = new SettingOrigins(ConcurrencyLimiterProperties.class);
+
+            assertThat(SettingsReader.read(context.getBeanFactory(), origins)
+                            .instances()
+                            .get("order-service"))
+                    .extracting(Instance::maxConcurrent, Instance::queueSize)
+                    .containsExactly(20, 4);
+        }
     }
 
     @Test

@@ -88,7 +88,8 @@ record CachedMethod(
         } catch (RuntimeException failure) {
             return answer(invocation, failure);
         }
-        boolean isAsync = CompletionStage.class.isAssignableFrom(invocation.getMethod().getReturnType());
+        boolean isAsync =
+                CompletionStage.class.isAssignableFrom(invocation.getMethod().getReturnType());
         if (!isAsync || !(result instanceof CompletionStage<?> stage)) {
             return result;
         }
