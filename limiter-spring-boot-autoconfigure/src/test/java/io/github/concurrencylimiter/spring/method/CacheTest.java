@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Permit;
@@ -37,8 +38,11 @@ import org.springframework.cache.support.SimpleCacheManager;
 import org.springframework.context.annotation.Bean;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.util.context.Context;
 
 /** From the outside in: the fallback, the cache, the limit, the transaction. */
 class CacheTest {
@@ -240,6 +244,36 @@ class CacheTest {
             return load;
         }
 
+        @Cacheable("prices")
+        @ConcurrencyLimited("queued")
+        public Mono<String> mono(String product) {
+            return Mono.just("live " + product);
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited("queued")
+        public Flux<String> flux(String product) {
+            return Flux.just("live ", product);
+        }
+
+        @Cacheable(cacheNames = "prices", key = "'tea'")
+        @ConcurrencyLimited("queued")
+        public Flux<String> streamedBy(Flux<String> load) {
+            return load;
+        }
+
+        @Cacheable("prices")
+        @ConcurrencyLimited("keyed")
+        public Flux<String> forTenant(String product) {
+            return Flux.just("live " + product);
+        }
+
+        @Cacheable(cacheNames = "prices", sync = true)
+        @ConcurrencyLimited("keyed")
+        public Mono<String> sharedForTenant(String product) {
+            return Mono.just("live " + product);
+        }
+
         CompletableFuture<String> later() {
             return completedFuture("fallback");
         }
@@ -268,6 +302,60 @@ class CacheTest {
 
             assertThat(get(stays)).isEqualTo("live tea");
             assertThat(queued.stats().admitted()).isEqualTo(2);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {Caching.class, LateCaching.class})
+    void subscriberThatCancelsFreesItsPlace(Class<?> caching) {
+        run(with(caching, Quotes.class), context -> {
+            Quotes quotes = context.getBean(Quotes.class);
+            ConcurrencyLimiter queued = limiter(context, "queued");
+            try (Permit taken = queued.acquire()) {
+                Disposable mono = quotes.mono("tea").subscribe();
+                Disposable flux = quotes.flux("tea").subscribe();
+                assertThat(queued.stats().waiting()).isEqualTo(2);
+
+                mono.dispose();
+                assertThat(queued.stats().waiting()).isOne();
+                flux.dispose();
+                assertThat(queued.stats().waiting()).isZero();
+            }
+
+            assertThat(quotes.flux("tea").collectList().block(PATIENCE)).containsExactly("live ", "tea");
+        });
+    }
+
+    @Test
+    void streamThatHasStartedFillsTheCacheUnderItsPermit() {
+        run(with(LateCaching.class, Quotes.class), context -> {
+            Quotes quotes = context.getBean(Quotes.class);
+            Sinks.Many<String> load = Sinks.many().unicast().onBackpressureBuffer();
+
+            quotes.streamedBy(load.asFlux()).subscribe().dispose();
+            assertThat(limiter(context, "queued").stats().running()).isOne();
+            load.tryEmitNext("slow").orThrow();
+            load.tryEmitComplete().orThrow();
+
+            assertThat(quotes.streamedBy(Flux.just("again")).blockLast(PATIENCE))
+                    .isEqualTo("slow");
+        });
+    }
+
+    @Test
+    void subscribersTenantReachesTheLimitThoughTheCacheSubscribesByItself() {
+        run(with(Caching.class, Quotes.class), context -> {
+            Quotes quotes = context.getBean(Quotes.class);
+            Context acme = Context.of(CallContext.class, CallContext.empty().withTenant("acme"));
+
+            try (Permit taken = limiter(context, "keyed").forKey("acme").acquire()) {
+                for (Flux<String> price : List.of(
+                        quotes.forTenant("tea"), quotes.sharedForTenant("milk").flux())) {
+                    assertThatThrownBy(() -> price.contextWrite(acme).blockLast(PATIENCE))
+                            .isInstanceOf(CallRejectedException.class);
+                    assertThat(price.blockLast(PATIENCE)).startsWith("live");
+                }
+            }
         });
     }
 

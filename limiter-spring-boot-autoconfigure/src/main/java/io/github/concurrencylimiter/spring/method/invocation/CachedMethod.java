@@ -2,7 +2,6 @@ package io.github.concurrencylimiter.spring.method.invocation;
 
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
-import io.github.concurrencylimiter.Limiter.Task;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.spring.method.fallback.Fallback;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
@@ -15,11 +14,8 @@ import java.util.stream.Stream;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.core.task.TaskDecorator;
-import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
 
 /**
  * Stands outside the cache of a method whose limit is inside it. A rejection crosses the cache as an exception and meets
@@ -43,30 +39,29 @@ record CachedMethod(
         }
     }
 
-    /** Whichever comes first decides: the caller's future ends, or the call starts and so goes on to fill the cache. */
-    private record Wait(CompletableFuture<Boolean> givenUp) {}
+    /** A call's wait for its permit. The first of two events decides: its caller leaves, or it starts. */
+    static final class Wait {
+        private final CompletableFuture<Boolean> givenUp = new CompletableFuture<>();
 
-    static boolean isAround(MethodInvocation invocation) {
-        return waitOf(invocation) != null;
-    }
+        @SuppressWarnings("FutureReturnValueIgnored") // The caller has left, so there is nobody to tell.
+        void whenGivenUp(Runnable leaveTheQueue) {
+            givenUp.thenAccept(left -> {
+                if (left) {
+                    leaveTheQueue.run();
+                }
+            });
+        }
 
-    /** Cancels the limiter's future if the caller's ends, or has ended, before the call {@link #starts}. */
-    static void cancelIfGivenUp(MethodInvocation invocation, CompletableFuture<?> call) {
-        Wait wait = waitOf(invocation);
-        if (wait != null) {
-            var unused = wait.givenUp().thenApply(givenUp -> givenUp && call.cancel(false));
+        /** False if the caller has left. A call that has started goes on, and fills the cache. */
+        boolean tryStart() {
+            givenUp.complete(false);
+            return !givenUp.join();
         }
     }
 
-    static void starts(MethodInvocation invocation) {
-        Wait wait = waitOf(invocation);
-        if (wait != null) {
-            wait.givenUp().complete(false);
-        }
-    }
-
-    private static @Nullable Wait waitOf(MethodInvocation invocation) {
-        return (Wait) ((ProxyMethodInvocation) invocation).getUserAttribute(AROUND);
+    /** A {@link Wait} or a {@link CachedPublisher}, or null if this advice did not see the call. */
+    static @Nullable Object around(MethodInvocation invocation) {
+        return ((ProxyMethodInvocation) invocation).getUserAttribute(AROUND);
     }
 
     static CallRejectedException toCrossTheCache(Rejection rejection, String where) {
@@ -77,11 +72,14 @@ record CachedMethod(
 
     @Override
     public @Nullable Object invoke(MethodInvocation invocation) throws Throwable {
-        Wait wait = new Wait(new CompletableFuture<>());
-        ((ProxyMethodInvocation) invocation).setUserAttribute(AROUND, wait);
+        ProxyMethodInvocation call = (ProxyMethodInvocation) invocation;
         if (reactive != null) {
-            return new EachSubscription(this, reactive, invocation).result();
+            CachedPublisher publisher = new CachedPublisher(this, reactive);
+            call.setUserAttribute(AROUND, publisher);
+            return publisher.resultOf(call);
         }
+        Wait wait = new Wait();
+        call.setUserAttribute(AROUND, wait);
         Object result;
         try {
             result = invocation.proceed();
@@ -94,10 +92,14 @@ record CachedMethod(
             return result;
         }
         CompletionStage<?> callers = limit.fallback() == null ? stage : answering(stage, invocation);
-        if (!sharesLoads.getAsBoolean()) {
-            callers.whenComplete((value, failure) -> wait.givenUp().complete(true));
-        }
+        callers.whenComplete((value, failure) -> giveUp(wait));
         return callers;
+    }
+
+    void giveUp(Wait wait) {
+        if (!sharesLoads.getAsBoolean()) {
+            wait.givenUp.complete(true);
+        }
     }
 
     @SuppressWarnings("unchecked") // A fallback returns what its method does.
@@ -116,7 +118,8 @@ record CachedMethod(
     }
 
     /** What the fallback gives if the failure is this call's rejection. Any other failure is thrown. */
-    private @Nullable Object answer(MethodInvocation invocation, Throwable failure) throws Throwable {
+    @Nullable
+    Object answer(MethodInvocation invocation, Throwable failure) throws Throwable {
         Fallback fallback = limit.fallback();
         Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
         if (fallback != null
@@ -127,33 +130,5 @@ record CachedMethod(
             return fallback.invoke(invocation, rejected.rejection());
         }
         throw failure;
-    }
-
-    /**
-     * Asks the cache anew for each subscription. Left to itself, the cache would go on with one invocation again and again,
-     * and each time skip the advice that had already run, which is the limit.
-     */
-    private record EachSubscription(CachedMethod method, ReactiveType type, MethodInvocation invocation) {
-
-        @SuppressWarnings("NullAway") // It does not read the task's nullable type argument.
-        Object result() {
-            Publisher<Object> publisher = subscriber -> {
-                Caller caller = new Caller(method.propagation.get());
-                publish(() -> Limit.proceedAgain(invocation))
-                        .onErrorResume(
-                                failure -> caller.resume(() -> publish(() -> method.answer(invocation, failure))))
-                        .subscribe(subscriber);
-                caller.returned();
-            };
-            return type.fromPublisher(type.isMultiValue() ? publisher : Mono.fromDirect(publisher));
-        }
-
-        private Flux<Object> publish(Task<@Nullable Object, Throwable> result) {
-            try {
-                return Flux.from(type.toPublisher(result.call()));
-            } catch (Throwable failure) {
-                return Flux.error(failure);
-            }
-        }
     }
 }

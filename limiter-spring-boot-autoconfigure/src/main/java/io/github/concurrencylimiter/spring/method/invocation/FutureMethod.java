@@ -3,7 +3,9 @@ package io.github.concurrencylimiter.spring.method.invocation;
 import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.spring.method.invocation.CachedMethod.Wait;
 import io.github.concurrencylimiter.spring.method.propagation.Caller;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import org.aopalliance.intercept.MethodInvocation;
@@ -24,7 +26,9 @@ record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCa
         CompletableFuture<?> result = limiter.callAsync(
                 () -> resume(caller, invocation, null), rejection -> resume(caller, invocation, rejection));
         caller.returned();
-        CachedMethod.cancelIfGivenUp(invocation, result);
+        if (CachedMethod.around(invocation) instanceof Wait wait) {
+            wait.whenGivenUp(() -> result.cancel(false));
+        }
         return result;
     }
 
@@ -40,7 +44,9 @@ record FutureMethod(Limit limit, TaskDecorator propagation) implements LimitedCa
     }
 
     private CompletionStage<?> start(MethodInvocation invocation, @Nullable Rejection rejection) {
-        CachedMethod.starts(invocation);
+        if (CachedMethod.around(invocation) instanceof Wait wait && !wait.tryStart()) {
+            return CompletableFuture.failedFuture(new CancellationException());
+        }
         try {
             return (CompletionStage<?>) limit.requireAsyncResult(limit.proceedOrReject(invocation, rejection));
         } catch (Throwable failure) {

@@ -39,7 +39,7 @@ public record Limit(
             CallRejectedException rejected = new CallRejectedException(rejection);
             throw perMethod ? rejected.excuseCaller() : rejected;
         }
-        if (CachedMethod.isAround(invocation)) {
+        if (CachedMethod.around(invocation) != null) {
             throw CachedMethod.toCrossTheCache(rejection, where);
         }
         return fallback.invoke(invocation, rejection);
