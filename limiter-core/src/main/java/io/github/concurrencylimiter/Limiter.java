@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A {@code call}, {@code run} or {@code callAsync} that is made inside another on the same limiter borrows the outer
  * permit, and is not counted. A permit is lent to one call at a time, and comes back when both have ended. Another inner
- * call takes a permit of its own or the loan, whichever comes first. What a borrower needs beyond the loan, for another
- * key's share or a higher weight, it takes at once or is rejected. A {@link Permit} borrows only {@link #within} a scope.
+ * call takes a permit of its own or the loan, whichever comes first. A heavier borrower takes the difference at once or is
+ * rejected, and so does a {@code call} or {@code run} with another key's share. Any other borrower queues for its share.
+ * A {@link Permit} borrows only {@link #within} a scope.
  *
  * <p>An interrupt matters only to a call that has to wait. That call is rejected as {@link
  * Rejection.Reason#INTERRUPTED}, and the thread's flag stays set.

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.proofs;
 
+import java.util.stream.Stream;
 import static io.github.concurrencylimiter.Priority.HIGH;
 import static io.github.concurrencylimiter.Priority.LOW;
 import static io.github.concurrencylimiter.Priority.NORMAL;
@@ -31,6 +32,7 @@ final class LimiterModel {
     enum Patience {
         WAITS,
         NEVER_WAITS,
+        /** A blocking call, on a thread that is interrupted. */
         INTERRUPTED
     }
 
@@ -59,10 +61,15 @@ final class LimiterModel {
         Call lender;
         Call borrower;
 
+        /** The part for which it waits. */
+        Call awaited;
+
         /** What a borrower took beyond its loan, the latest first. No caller sees a part. */
         final List<Call> parts = new ArrayList<>();
 
-        boolean isPart;
+        /** The borrower that it is a part of, if any. */
+        Call partOf;
+
         boolean keyOnly;
 
         Call(Options options) {
@@ -73,7 +80,16 @@ final class LimiterModel {
 
         /** Its state as its caller sees it. */
         Enum<?> seen() {
-            return ending != null ? ending : state == State.BORROWING ? State.RUNNING : state;
+            if (ending != null || state != State.BORROWING) {
+                return ending != null ? ending : state;
+            }
+            return awaited != null ? State.WAITING : State.RUNNING;
+        }
+
+        /** Whether it or a call around it keeps some of this key's share from coming back. */
+        boolean holdsShareOf(String wanted) {
+            boolean holds = ending == null && heldWithLenders(call -> wanted.equals(call.key)) > 0;
+            return holds || (outer != null && outer.holdsShareOf(wanted));
         }
 
         boolean isInside(Call call) {
@@ -89,6 +105,8 @@ final class LimiterModel {
                     + (lender == null ? 0 : lender.heldWithLenders(which));
         }
     }
+
+    private static final long FOR_EVER = Long.MAX_VALUE / 2;
 
     final List<Call> calls = new ArrayList<>();
 
@@ -143,6 +161,7 @@ final class LimiterModel {
         Call call = lender == null ? arrive(options, patience) : new Call(options);
         call.outer = outer;
         if (lender != null) {
+            call.deadline = now + (patience != Patience.WAITS ? 0 : options.maxWait() == null ? FOR_EVER : options.maxWait());
             calls.add(call);
             lend(lender, call);
             takeWhatTheLoanLacks(call);
@@ -156,11 +175,29 @@ final class LimiterModel {
         passOn(call);
     }
 
-    /** Lets the waiters that were given a loan go on. */
+    /** The caller leaves a call that waits. */
+    void cancel(Call call) {
+        if (call.awaited == null) {
+            end(call, State.CANCELLED);
+        } else {
+            end(call.awaited, State.CANCELLED);
+            resuming.remove(call);
+            takeWhatTheLoanLacks(call);
+        }
+    }
+
+    /** Lets the waiters go on that were given a loan, or whose part has been decided. */
     void resume() {
         while (!resuming.isEmpty()) {
             takeWhatTheLoanLacks(resuming.remove(0));
         }
+    }
+
+    private void decide(Call call, Enum<?> state) {
+        if (call.partOf != null && call.equals(call.partOf.awaited) && call.state == State.WAITING) {
+            resuming.add(call.partOf);
+        }
+        call.state = state;
     }
 
     private void lend(Call lender, Call borrower) {
@@ -191,41 +228,77 @@ final class LimiterModel {
     }
 
     private void takeWhatTheLoanLacks(Call call) {
+        boolean hasAskedForShare = call.awaited != null;
+        if (hasAskedForShare) {
+            Call part = call.awaited;
+            call.awaited = null;
+            goOnWith(part);
+        }
         int share = call.key == null || rules.share() == null
                 ? Integer.MAX_VALUE
                 : ownShares.getOrDefault(call.key, rules.share());
         int wanted = Math.max(1, Math.min(Math.min(call.weight, share), usable(call)));
         int inKey = call.lender.heldWithLenders(other -> sameKey(other, call));
         int inLimit = call.lender.heldWithLenders(other -> !other.keyOnly);
-        if (call.key != null && wanted > inKey) {
+        if (call.key != null && !hasAskedForShare && wanted > inKey) {
             takePart(call, call.key, wanted - inKey);
         }
-        if (call.ending == null && wanted > inLimit) {
+        if (call.ending == null && call.awaited == null && wanted > inLimit) {
             takePart(call, null, wanted - inLimit);
         }
     }
 
-    /** A part is a place in a key's share or else more permits. It passes all who wait, and does not wait itself. */
+    /** A part is a place in a key's share, for which it may wait, or else more permits. It passes all but such parts. */
     private void takePart(Call borrower, String key, int weight) {
         Call part = add(new Options(key, borrower.priority, weight, null));
-        part.isPart = true;
+        part.partOf = borrower;
         part.keyOnly = key != null;
+        part.deadline = Math.min(borrower.deadline, now + timeout);
+        boolean mayWait = part.keyOnly && part.deadline > now && !mightWaitForItself(part);
         if (observeOnly) {
             observe(part);
-        } else if (part.keyOnly ? keyHasRoom(part) : fits(part)) {
+        } else if (fits(part) && keyHasRoom(part) && (!mayWait || isFirstBorrowerOfKey(part))) {
             admit(part);
+        } else if (mayWait) {
+            queueOrReject(part, Patience.WAITS);
         } else {
-            borrower.ending = part.keyOnly ? Reason.KEY_FULL : Reason.FULL;
-            end(part, borrower.ending);
-            passOn(borrower);
-            return;
+            part.state = part.keyOnly ? Reason.KEY_FULL : Reason.FULL;
         }
-        borrower.parts.add(0, part);
+        if (part.state == State.WAITING) {
+            borrower.awaited = part;
+        }
         serveWaiters();
+        if (borrower.awaited == null) {
+            goOnWith(part);
+        }
+    }
+
+    private void goOnWith(Call part) {
+        if (part.state == State.RUNNING) {
+            part.partOf.parts.add(0, part);
+        } else {
+            part.partOf.ending = part.state;
+            passOn(part.partOf);
+        }
+    }
+
+    /** The part is among these waiters itself. */
+    private boolean mightWaitForItself(Call part) {
+        return waitingParts().anyMatch(waiter -> waiter.partOf.holdsShareOf(part.key));
+    }
+
+    private boolean isFirstBorrowerOfKey(Call part) {
+        return waitingParts().filter(waiter -> sameKey(waiter, part)).findFirst().orElseThrow().equals(part);
+    }
+
+    private Stream<Call> waitingParts() {
+        return all(State.WAITING).stream()
+                .filter(waiter -> waiter.keyOnly)
+                .sorted(Comparator.<Call, Priority>comparing(call -> call.priority).reversed());
     }
 
     void end(Call call, Enum<?> state) {
-        call.state = state;
+        decide(call, state);
         serveWaiters();
     }
 
@@ -262,7 +335,7 @@ final class LimiterModel {
     /** The calls that a caller made, and sees in one of these states. */
     List<Call> seen(Predicate<Enum<?>> states) {
         return calls.stream()
-                .filter(call -> !call.isPart && states.test(call.seen()))
+                .filter(call -> call.partOf == null && states.test(call.seen()))
                 .toList();
     }
 
@@ -286,13 +359,13 @@ final class LimiterModel {
 
     /** Under newest-first, a heavy waiter that is next, of all or of the newcomer's key, is passed only once. */
     private void keepTurnsAfter(Call newcomer) {
-        Call nextOfKey = inOrderOfService().stream()
+        Call nextOfKey = partsFirst(inOrderOfService()).stream()
                 .filter(waiter -> Objects.equals(waiter.key, newcomer.key))
                 .findFirst()
                 .orElse(null);
         for (Call passed : new Call[] {next(), nextOfKey}) {
             if (rules.order() == QueueOrder.NEWEST_FIRST && passed != null && passed.priority == newcomer.priority) {
-                passed.keepsTurn |= weightInKey(passed) > 1;
+                passed.keepsTurn |= weightInKey(passed) > 1 && !passed.keyOnly;
             }
         }
     }
@@ -315,11 +388,11 @@ final class LimiterModel {
         }
 
         if (patience == Patience.NEVER_WAITS || (!hasPlace && evicted == null)) {
-            call.state = keyIsFull || onlyItsKeyIsInTheWay(call, others) ? Reason.KEY_FULL : Reason.FULL;
+            call.state = keyIsFull || call.keyOnly || onlyItsKeyIsInTheWay(call, others) ? Reason.KEY_FULL : Reason.FULL;
         } else if (patience == Patience.INTERRUPTED) {
             call.state = Reason.INTERRUPTED;
         } else if (evicted != null) {
-            evicted.state = Reason.EVICTED;
+            decide(evicted, Reason.EVICTED);
         }
     }
 
@@ -351,7 +424,7 @@ final class LimiterModel {
 
     /** Calls that were counted are left out, and each place in a queue is taken to be as heavy as this call. */
     private void observe(Call call) {
-        int places = timeout == 0 || call.keyOnly ? 0 : queueSize;
+        int places = timeout == 0 || (call.keyOnly && call.deadline <= now) ? 0 : queueSize;
         int others = held(other -> !other.wouldBeRejected && !other.keyOnly);
         call.permits = permits(call);
         call.wouldBeRejected = (!call.keyOnly && others + call.permits > usable(call) + places * call.permits)
@@ -378,7 +451,7 @@ final class LimiterModel {
 
     private void admit(Call call) {
         call.permits = permits(call);
-        call.state = State.RUNNING;
+        decide(call, State.RUNNING);
         call.admittedAt = now;
         call.tracked = tracking && !call.keyOnly;
         peak = Math.max(peak, running());
@@ -391,13 +464,17 @@ final class LimiterModel {
     /** A waiter that its key's share holds back stops the rest of that key, and nobody else. */
     private Call firstWhoseKeyHasRoom(List<Call> waiters) {
         List<String> stopped = new ArrayList<>();
-        for (Call waiter : waiters) {
+        for (Call waiter : partsFirst(waiters)) {
             if (!stopped.contains(waiter.key) && keyHasRoom(waiter)) {
                 return waiter;
             }
             stopped.add(waiter.key);
         }
         return null;
+    }
+
+    private List<Call> partsFirst(List<Call> waiters) {
+        return Stream.concat(waitingParts(), waiters.stream().filter(waiter -> !waiter.keyOnly)).toList();
     }
 
     /** The order in which the waiters would be served if no key had a share. */
@@ -426,7 +503,7 @@ final class LimiterModel {
     }
 
     private boolean fits(Call call) {
-        return running() + permits(call) <= usable(call);
+        return call.keyOnly || running() + permits(call) <= usable(call);
     }
 
     private boolean keyHasRoom(Call call) {

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.proofs;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static io.github.concurrencylimiter.testing.Leaks.eventually;
 import static io.github.concurrencylimiter.testing.Limiters.limiter;
 import static io.github.concurrencylimiter.testing.Outcomes.resultOf;
@@ -78,6 +79,20 @@ class LoanStormTest {
 
         assertThat(limiter.stats().rejected()).isZero();
         Leaks.assertNone(limiter);
+    }
+
+    /** Nor here, where borrowers wait for each other's shares. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void noBorrowersWaitInACircle(boolean inStore) throws Exception {
+        InMemoryPermits permits = new InMemoryPermits();
+        ConcurrencyLimiter.Builder patient = limiter(LIMIT, 10_000).maxConcurrentPerKey(1).queueSizePerKey(10_000);
+        hasKeys = true;
+
+        storm(inStore ? patient.permitStore(permits.store(network)) : patient);
+
+        assertThat(limiter.stats().rejected(Reason.TIMEOUT)).isZero();
+        eventually().until(() -> permits.unreleased() == 0 && limiter.topKeys(2).isEmpty());
     }
 
     @Test

@@ -381,7 +381,7 @@ class ModelTest {
         }
 
         private void cancel(Call call) {
-            model.end(call, State.CANCELLED);
+            model.cancel(call);
             if (calls.get(call).future.cancel(false)) {
                 calls.get(call).state = State.CANCELLED;
             }
@@ -410,8 +410,9 @@ class ModelTest {
             // Rejected calls are also counted under their priority.
             Map<Enum<?>, Long> counts = new HashMap<>();
             for (Call call : model.calls) {
-                // A place in a share is counted only if it is refused.
-                counts.merge(call.state, call.keyOnly && call.state instanceof State ? 0L : 1L, Long::sum);
+                // A place in a share is not counted as admitted.
+                boolean admitted = call.state == State.RUNNING || call.state == State.FINISHED;
+                counts.merge(call.state, call.keyOnly && admitted ? 0L : 1L, Long::sum);
                 counts.merge(call.priority, call.state instanceof Reason ? 1L : 0L, Long::sum);
             }
             ToLongFunction<Enum<?>> count = kind -> counts.getOrDefault(kind, 0L);

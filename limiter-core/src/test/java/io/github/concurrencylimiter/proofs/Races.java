@@ -181,6 +181,26 @@ enum Races {
         });
     }),
 
+    CANCEL_AGAINST_A_BORROWERS_SHARE(() -> {
+        Race race = new Race(limiter(2, 1).maxConcurrentPerKey(1));
+        Permit holder = race.limiter.acquire();
+        Permit other = race.limiter.forKey("a").acquire();
+        Limiter inner = inside(holder, race).forKey("a");
+        CompletableFuture<Permit> borrower = inner.acquireAsync();
+        Runnable grant = () -> {
+            other.close();
+            race.resume.runAll();
+        };
+        return race.between(() -> borrower.cancel(false), grant).then(() -> {
+            if (!borrower.isCancelled()) {
+                borrower.getNow(null).close();
+            }
+            inner.tryAcquire().orElseThrow().close();
+            holder.close();
+            race.assertSettled(2 + (int) race.limiter.stats().cancelled());
+        });
+    }),
+
     CLOSE_AGAINST_CLOSE(() -> {
         Race race = new Race(limiter(1, 0));
         Permit held = race.limiter.acquire();

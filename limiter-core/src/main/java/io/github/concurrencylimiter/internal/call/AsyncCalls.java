@@ -29,25 +29,26 @@ final class AsyncCalls {
     /** Makes the call. It never blocks, and throws only if the stack overflows before the call has begun. */
     <T extends @Nullable Object> CompletableFuture<T> submit(CallOptions options, Scope scope, AsyncCall<T> call) {
         Loan lender = scope.loans.isEmpty() ? null : scope.tryBorrow(gate);
-        int permits = lender == null ? gate.tryEnter(options) : 0;
-        if (lender == null && permits == 0) {
+        if (lender != null) {
+            WithdrawingFuture<T> result = new WithdrawingFuture<>(() -> {});
+            borrow(options, lender, scope, call, result);
+            return result;
+        }
+        int permits = gate.tryEnter(options);
+        if (permits == 0) {
             return new AsyncWaiter<>(this, options, Patience.WAITS, scope, call).enter();
         }
         CompletableFuture<T> result = new CompletableFuture<>();
-        if (lender == null) {
-            call.admitted(new GatePermit(holders, options, permits, holders.addDetached(options)), result);
-        } else {
-            borrow(options, lender, call, result);
-        }
+        call.admitted(new GatePermit(holders, options, permits, holders.addDetached(options)), result);
         return result;
     }
 
     /** Goes on with a call to which the lender has been lent. Never throws. */
     <T extends @Nullable Object> void borrow(
-            CallOptions options, Loan lender, AsyncCall<T> call, CompletableFuture<T> result) {
+            CallOptions options, Loan lender, Scope scope, AsyncCall<T> call, WithdrawingFuture<T> result) {
         Borrowing<T> borrowing;
         try {
-            borrowing = new Borrowing<>(this, new BorrowedPermit(gate, options, lender), call, result);
+            borrowing = new Borrowing<>(this, new BorrowedPermit(gate, options, lender), scope, call, result);
         } catch (Throwable failure) {
             lender.takeBack();
             result.completeExceptionally(failure);
@@ -56,40 +57,61 @@ final class AsyncCalls {
         borrowing.proceed();
     }
 
-    /** Takes what a borrower still needs. A permit store may answer later, on another thread. */
+    /**
+     * Takes what a borrower still needs, which may come later and on another thread. The gate's answer and the caller's
+     * leaving race to complete each part's future: with true, and with false.
+     */
     private record Borrowing<T extends @Nullable Object>(
-            AsyncCalls calls, BorrowedPermit permit, AsyncCall<T> call, CompletableFuture<T> result)
+            AsyncCalls calls, BorrowedPermit permit, Scope scope, AsyncCall<T> call, WithdrawingFuture<T> result)
             implements AsyncCall<Boolean> {
 
-        @SuppressWarnings("FutureReturnValueIgnored") // A failure goes into the result.
         void proceed() {
             try {
-                Need need = permit.nextNeed();
+                Need need = permit.nextNeed(scope, permit.options().maxWaitNanos());
                 if (result.isDone()) {
                     permit.closeAsFailed();
                 } else if (need == null) {
                     call.admitted(permit, result);
                 } else {
-                    new AsyncWaiter<>(calls, need.options(), need.patience(), Scope.EMPTY, this)
-                            .enter()
-                            .exceptionally(this::fail);
+                    ask(need);
                 }
             } catch (Throwable failure) {
                 fail(failure);
             }
         }
 
-        @Override
-        public void admitted(CallPermit part, CompletableFuture<Boolean> unused) {
-            permit.add((GatePermit) part);
-            proceed();
+        @SuppressWarnings("FutureReturnValueIgnored") // A failure goes into the result.
+        private void ask(Need need) {
+            CompletableFuture<Boolean> answered = need.askedBy(
+                            new AsyncWaiter<>(calls, need.options(), need.patience(), Scope.EMPTY, this))
+                    .enter();
+            answered.exceptionally(this::fail);
+            if (!answered.isDone()) {
+                result.withdrawBy(() -> {
+                    if (answered.complete(false)) {
+                        permit.closeAsFailed();
+                    }
+                });
+            }
         }
 
         @Override
-        public void rejected(Rejection rejection, CompletableFuture<Boolean> unused) {
-            permit.closeAsFailed();
-            if (!result.isDone()) {
-                call.rejected(rejection, result);
+        public void admitted(CallPermit part, CompletableFuture<Boolean> answered) {
+            if (answered.complete(true)) {
+                permit.add((GatePermit) part);
+                proceed();
+            } else {
+                part.closeAsFailed();
+            }
+        }
+
+        @Override
+        public void rejected(Rejection rejection, CompletableFuture<Boolean> answered) {
+            if (answered.complete(true)) {
+                permit.closeAsFailed();
+                if (!result.isDone()) {
+                    call.rejected(rejection, result);
+                }
             }
         }
 

@@ -30,14 +30,14 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
             String threadName,
             @Nullable Throwable takenAt) {}
 
-    // These two are guarded by the lock of its Timeouts.
+    // These two are guarded by the lock of its Timeouts, and no longer change once the call has stopped waiting.
     Line.@Nullable Place<AsyncWaiter<?>> placeInTimeouts;
     long timedSince;
 
     private final AsyncCalls calls;
     private final Scope scope;
     private final AtomicReference<@Nullable Pending<T>> pending;
-    private final CompletableFuture<T> result = new WithdrawingFuture<>(this::withdraw);
+    private final WithdrawingFuture<T> result = new WithdrawingFuture<>(this::withdraw);
     private volatile @Nullable Timeouts timeouts;
     private volatile @Nullable Holding holding;
 
@@ -221,7 +221,8 @@ final class AsyncWaiter<T extends @Nullable Object> extends Waiter implements Ru
             // The caller left just now, perhaps while the listeners ran.
             returnUnusedPermit();
         } else if (lender != null) {
-            calls.borrow(options(), lender, call.call(), result);
+            long timeLeft = timeoutAfter(calls.gate.timer().nanoTime() - timedSince);
+            calls.borrow(options().withMaxWaitNanos(timeLeft), lender, scope, call.call(), result);
         } else if (rejection == null) {
             call.call().admitted(new GatePermit(calls.holders, this, holding), result);
         } else {

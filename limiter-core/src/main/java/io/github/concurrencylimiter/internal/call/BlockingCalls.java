@@ -81,7 +81,7 @@ final class BlockingCalls {
             return fallback.apply(rejection);
         }
         StackSpace.requireForCall();
-        return runOrFallBack(await(options, Patience.WAITS, Scope.EMPTY, true), Scope.EMPTY, task, fallback);
+        return runOrFallBack(await(new BlockingWaiter(options, Patience.WAITS), Scope.EMPTY, true), Scope.EMPTY, task, fallback);
     }
 
     /** A base call with a key, which needed no waiter. */
@@ -169,7 +169,8 @@ final class BlockingCalls {
     Admission admit(CallOptions options, Patience patience, Scope scope, boolean staysOnThread) {
         Loan lender = scope.loans.isEmpty() ? null : scope.tryBorrow(gate);
         if (lender != null) {
-            return borrow(options, lender, staysOnThread);
+            long maxWaitNanos = patience == Patience.WAITS ? options.maxWaitNanos() : 0;
+            return borrow(options, lender, scope, maxWaitNanos, staysOnThread);
         }
         int permits = gate.tryEnter(options);
         if (permits > 0) {
@@ -180,12 +181,12 @@ final class BlockingCalls {
             return new Refused(rejection);
         }
         // It might wait for that holder, which cannot end before this call has.
-        return await(
-                options, ThreadScopes.hasBuriedHolder(gate) ? Patience.NEVER_WAITS : patience, scope, staysOnThread);
+        boolean mayWait = !ThreadScopes.hasBuriedHolder(gate);
+        return await(new BlockingWaiter(options, mayWait ? patience : Patience.NEVER_WAITS), scope, staysOnThread);
     }
 
-    private Admission await(CallOptions options, Patience patience, Scope scope, boolean staysOnThread) {
-        BlockingWaiter waiter = new BlockingWaiter(options, patience);
+    private Admission await(BlockingWaiter waiter, Scope scope, boolean staysOnThread) {
+        CallOptions options = waiter.options();
         if (!waiter.enter(gate)) {
             scope.offerLoansTo(waiter, gate);
             waiter.parkUntilDecided(gate);
@@ -198,17 +199,20 @@ final class BlockingCalls {
         }
         Loan lender = waiter.lender();
         return lender != null
-                ? borrow(options, lender, staysOnThread)
+                ? borrow(options, lender, scope, waiter.timeLeftNanos(), staysOnThread)
                 : new GatePermit(holders, waiter, waiter.holdsPermits() ? track(options, staysOnThread) : null);
     }
 
-    private Admission borrow(CallOptions options, Loan lender, boolean staysOnThread) {
+    private Admission borrow(CallOptions options, Loan lender, Scope scope, long maxWaitNanos, boolean staysOnThread) {
         BorrowedPermit permit = null;
         boolean admitted = false;
         try {
             permit = new BorrowedPermit(gate, options, lender);
-            for (Need need = permit.nextNeed(); need != null; need = permit.nextNeed()) {
-                Admission part = await(need.options(), need.patience(), Scope.EMPTY, staysOnThread);
+            // A call or run never waits for its key's share.
+            long wait = staysOnThread || !options.hasKey() || ThreadScopes.hasBuriedHolder(gate) ? 0 : maxWaitNanos;
+            for (Need need = permit.nextNeed(scope, wait); need != null; need = permit.nextNeed(scope, wait)) {
+                BlockingWaiter waiter = need.askedBy(new BlockingWaiter(need.options(), need.patience()));
+                Admission part = await(waiter, Scope.EMPTY, staysOnThread);
                 if (!(part instanceof GatePermit taken)) {
                     return part;
                 }

@@ -1,5 +1,7 @@
 package io.github.concurrencylimiter.internal.call;
 
+import io.github.concurrencylimiter.internal.gate.Waiter;
+import java.util.ArrayList;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.Gate;
 import io.github.concurrencylimiter.internal.gate.Key;
@@ -17,8 +19,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class BorrowedPermit extends CallPermit {
 
-    /** What to ask of the gate. The call does not wait for it, since it would hold the loan meanwhile. */
-    record Need(CallOptions options, Patience patience) {}
+    /**
+     * What to ask of the gate. The call may wait for a share, but never for more permits, which others may hold while they
+     * wait for its own.
+     *
+     * @param heldKeys those whose shares the calls around it hold
+     */
+    record Need(CallOptions options, Patience patience, List<Key> heldKeys) {
+
+        <W extends Waiter> W askedBy(W waiter) {
+            waiter.setHeldKeys(heldKeys);
+            return waiter;
+        }
+    }
 
     private final Gate gate;
     private final CallOptions options;
@@ -39,7 +52,7 @@ final class BorrowedPermit extends CallPermit {
 
     /** Null once the call may run. It runs the user's code for keys, which may throw. */
     @Nullable
-    Need nextNeed() {
+    Need nextNeed(Scope scope, long maxWaitNanos) {
         if (extraWeight != null) {
             return null;
         }
@@ -47,10 +60,23 @@ final class BorrowedPermit extends CallPermit {
         Key key = options.key();
         int lackingInShare = key == null || shareOfKey != null ? 0 : permits - loan.permitsOf(key);
         if (lackingInShare > 0) {
-            return new Need(options.withWeight(lackingInShare), Patience.KEY_ONLY);
+            CallOptions share = options.withWeight(lackingInShare).withMaxWaitNanos(maxWaitNanos);
+            return new Need(share, Patience.KEY_ONLY, maxWaitNanos > 0 ? keysHeldIn(scope) : List.of());
         }
         int lacking = permits - loan.permits();
-        return lacking > 0 ? new Need(options.withKey(null).withWeight(lacking), Patience.AHEAD_OF_QUEUE) : null;
+        return lacking > 0 ? new Need(options.withKey(null).withWeight(lacking), Patience.AHEAD_OF_QUEUE, List.of()) : null;
+    }
+
+    /** Not only the lender's: a call further out waits for this one too, even if it has lent its permit to another. */
+    private List<Key> keysHeldIn(Scope scope) {
+        List<Key> keys = new ArrayList<>();
+        loan.addKeysTo(keys);
+        for (Loan around : scope.loans) {
+            if (around.isOf(gate.id()) && !around.hasEnded()) {
+                around.addKeysTo(keys);
+            }
+        }
+        return keys;
     }
 
     void add(GatePermit part) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WithdrawingFuture<T extends @Nullable Object> extends CompletableFuture<T> {
 
-    private final Runnable withdraw;
+    private volatile Runnable withdraw;
 
     /** The action must be safe to repeat. */
     @SuppressWarnings("FutureReturnValueIgnored") // The action reports to nobody.
@@ -18,9 +18,17 @@ final class WithdrawingFuture<T extends @Nullable Object> extends CompletableFut
         this.withdraw = withdraw;
         // completeAsync and the obtrude methods go round the overrides.
         handle((value, failure) -> {
-            withdraw.run();
+            this.withdraw.run();
             return true;
         });
+    }
+
+    /** The call has left one wait, and begins another. */
+    void withdrawBy(Runnable next) {
+        withdraw = next;
+        if (isDone()) {
+            next.run();
+        }
     }
 
     @Override

@@ -102,11 +102,25 @@ final class Admissions {
     }
 
     private boolean isNext(Waiter newcomer) {
+        if (newcomer.keyOnly) {
+            return !mayWait(newcomer) || isFirstOfItsKey(newcomer);
+        }
         return newcomer.passesQueue || (isFirstOfItsKey(newcomer) && queue.goesBefore(newcomer, queue.next()));
     }
 
     private boolean isFirstOfItsKey(Waiter newcomer) {
-        return queue.goesBefore(newcomer, queue.firstUnclaimedIn(newcomer.lane()));
+        Lane lane = newcomer.lane();
+        return queue.goesBefore(newcomer, lane.borrowers != null ? lane.borrowers.first() : queue.firstUnclaimedIn(lane));
+    }
+
+    /**
+     * A borrower waits only for a share whose holders are neither around it nor waiting for a share themselves. So the wait
+     * that would close a circle never begins.
+     */
+    private static boolean mayWait(Waiter newcomer) {
+        Lane lane = newcomer.lane();
+        return newcomer.timeoutNanos > 0
+                && (!newcomer.keyOnly || (lane.waitingHolders == 0 && !newcomer.heldLanes.contains(lane)));
     }
 
     /**
@@ -116,14 +130,14 @@ final class Admissions {
      */
     void queueOrReject(Waiter newcomer, long heldByKey, Followups after) {
         Lane lane = newcomer.lane();
-        boolean keyIsFull = newcomer.keyOnly || isKeyFull(newcomer, heldByKey);
+        boolean keyIsFull = isKeyFull(newcomer, heldByKey);
         boolean hasPlace = !keyIsFull && spec.overflow().hasPlace(queue.size(), settings.queueSize());
         Waiter evicted = hasPlace || lane.share == 0 ? null : toEvict(newcomer, keyIsFull);
 
-        if (newcomer.timeoutNanos == 0 || (!hasPlace && evicted == null)) {
+        if (!mayWait(newcomer) || (!hasPlace && evicted == null)) {
             reject(
                     newcomer,
-                    keyIsFull || onlyKeyIsInTheWay(newcomer, heldByKey) ? Reason.KEY_FULL : Reason.FULL,
+                    keyIsFull || newcomer.keyOnly || onlyKeyIsInTheWay(newcomer, heldByKey) ? Reason.KEY_FULL : Reason.FULL,
                     after);
         } else if (newcomer.gaveUp != null) {
             reject(newcomer, newcomer.gaveUp, after);

@@ -34,6 +34,10 @@ public final class BlockingWaiter extends Waiter {
         return gate.enter(this);
     }
 
+    public long timeLeftNanos() {
+        return timeoutAfter(waitedNanos());
+    }
+
     public void parkUntilDecided(Gate gate) {
         if (!(thread instanceof ForkJoinWorkerThread)) {
             park(gate);

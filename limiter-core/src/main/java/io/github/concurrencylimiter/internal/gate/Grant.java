@@ -16,7 +16,7 @@ record Grant(Admissions admissions, ClaimRequest request, int runningEverywhere)
     @Nullable
     Waiter taker() {
         Waiter asker = request.asker();
-        Waiter first = asker.passesQueue || keepsItsOwn(asker) ? null : admissions.queue.firstIn(asker.lane());
+        Waiter first = (asker.passesQueue && request.forNewcomer()) || keepsItsOwn(asker) ? null : admissions.queue.firstIn(asker.lane());
         if (first != null && suits(first)) {
             return first;
         }
@@ -43,7 +43,8 @@ record Grant(Admissions admissions, ClaimRequest request, int runningEverywhere)
         boolean withinLimit =
                 waiter.keyOnly || limit >= request.limit() || (runningEverywhere >= 0 && runningEverywhere <= limit);
         // A newcomer's claim has kept its place in the share. A nested call may have taken a waiter's.
-        return admissions.permitsFor(waiter) == request.permits()
+        return waiter.keyOnly == request.keyOnly()
+                && admissions.permitsFor(waiter) == request.permits()
                 && withinLimit
                 && (request.forNewcomer() || waiter.lane().hasRoomFor(waiter));
     }

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import java.util.NavigableSet;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.internal.support.Line;
 import java.util.EnumMap;
@@ -36,6 +37,13 @@ public final class Lane {
 
     /** How many calls wait, of all priorities. */
     int waiting;
+
+    /** Those of them that have a permit already, in the order of service. Null if there are none. */
+    @Nullable
+    NavigableSet<Waiter> borrowers;
+
+    /** How many borrowers wait for another key's share while they keep some of this one's from coming back. */
+    int waitingHolders;
 
     /** Owned by the permit source. */
     PermitSource.LaneState inSource = PermitSource.LaneState.NONE;

@@ -59,8 +59,8 @@ final class LaneInStore implements PermitSource.LaneState {
         permitsClaimed -= claim.permits();
     }
 
-    boolean hasClaimOf(int permits, int withheld) {
-        return claims.stream().anyMatch(claim -> claim.permits() == permits && claim.withheld() == withheld);
+    boolean hasClaimOf(int permits, int withheld, boolean keyOnly) {
+        return claims.stream().anyMatch(claim -> claim.permits() == permits && claim.withheld() == withheld && claim.keyOnly() == keyOnly);
     }
 
     /** To be read when a claim is sent, and given to {@link #pause} if it is refused. */

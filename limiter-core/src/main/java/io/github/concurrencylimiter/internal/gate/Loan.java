@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import java.util.List;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -33,7 +34,7 @@ public final class Loan {
     /** The receipt of the chain's first call, if the limit rule will hear of that call. */
     private final @Nullable Waiter first;
 
-    // Changed only by the call that is last in the chain.
+    // Changed only by the call that is last in the chain. Others may see an earlier lender, which holds no key's share.
     private @Nullable Loan lender;
     private int permits;
     private int permitsOfKey;
@@ -92,6 +93,15 @@ public final class Loan {
             held += key.equals(loan.key) ? loan.permitsOfKey : 0;
         }
         return held;
+    }
+
+    /** Adds the keys of whose shares the chain holds some. */
+    public void addKeysTo(List<Key> keys) {
+        for (Loan loan = this; loan != null; loan = loan.lender) {
+            if (loan.key != null && loan.permitsOfKey > 0) {
+                keys.add(loan.key);
+            }
+        }
     }
 
     /** Notes what a borrower took from the gate beyond the loan, before anything can borrow from it. */

@@ -25,7 +25,7 @@ final class ObserveOnly {
     void take(Waiter call, Settings settings) {
         Lane lane = call.lane();
         int usable = Math.max(0, settings.limit() - spec.reserves().withheldFrom(call.priority()));
-        int queueSize = settings.mayQueue() && !call.keyOnly ? settings.queueSize() : 0;
+        int queueSize = settings.mayQueue() && (!call.keyOnly || call.timeoutNanos > 0) ? settings.queueSize() : 0;
         call.permits = call.keyOnly ? call.weightInLane() : Math.max(1, Math.min(call.weightInLane(), usable));
 
         int queueOfKey = Math.min(queueSize, spec.keyShare().queueSizeOfKey(lane.share, queueSize));

@@ -20,7 +20,7 @@ final class ObservedQueue {
     boolean tryAdd(Waiter call, boolean shareIsFull) {
         Settings settings = admissions.settings();
         LaneInStore lane = LaneInStore.of(call.lane());
-        boolean hasPlace = !call.passesQueue
+        boolean hasPlace = (!call.passesQueue || call.timeoutNanos > 0)
                 && settings.mayQueue()
                 && calls.size() < settings.queueSize()
                 && call.lane().share > 0

@@ -150,6 +150,10 @@ final class StorePermits implements PermitSource {
             admissions.rejectWaiters(Reason.UNAVAILABLE, after);
         }
         Waiter next = queue.next();
+        // A borrower needs no permit, so the budget has no say. A refusal pauses its lane.
+        for (; next != null && next.keyOnly && hasRoomForClaimIn(next.lane()); next = queue.next()) {
+            claim(next, after);
+        }
         if (next != null && claimsForWaiters == 0) {
             budget.onNext(freePermitsNeededBy(next));
         }
@@ -163,17 +167,20 @@ final class StorePermits implements PermitSource {
     /** Behind a heavy waiter's claim, another could take the permits that are being gathered for it. */
     private boolean mayClaimFor(Waiter next) {
         return !budget.isEmpty()
-                && claimsForWaiters < LaneState.MAX_WAITERS_ASKED_FOR
                 && hasRoomFor(next)
                 && (heavyClaimsForWaiters == 0 || seemsToFit(next))
-                && isFirstProvidedFor(next.lane());
+                && hasRoomForClaimIn(next.lane());
+    }
+
+    private boolean hasRoomForClaimIn(Lane lane) {
+        return claimsForWaiters < LaneState.MAX_WAITERS_ASKED_FOR && isFirstProvidedFor(lane);
     }
 
     /** Claims of another kind make a lane's first waiter count as asked for. They must run out, or it never would be. */
     private boolean isFirstProvidedFor(Lane lane) {
         Waiter first = Objects.requireNonNull(queue.firstIn(lane));
         return lane.inSource.waitersAskedFor() == 0
-                || LaneInStore.of(lane).hasClaimOf(admissions.permitsFor(first), admissions.withheldFrom(first));
+                || LaneInStore.of(lane).hasClaimOf(admissions.permitsFor(first), admissions.withheldFrom(first), first.keyOnly);
     }
 
     private boolean hasRoomFor(Waiter waiter) {
@@ -223,7 +230,7 @@ final class StorePermits implements PermitSource {
                 LaneInStore.of(lane).remove(request);
             }
             claimsForWaiters += claims;
-            heavyClaimsForWaiters += request.permits() > 1 ? claims : 0;
+            heavyClaimsForWaiters += request.permitsOfLimit() > 1 ? claims : 0;
             queue.refresh(lane);
         }
     }

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * calls. It is ready exactly while its first waiter fits in the key's share, and is then listed by that waiter's priority
  * and rank. Finding the next waiter therefore never steps over those whom their keys hold back. While the permit source
  * is asking for the first waiters of a lane, the one behind them counts as its first.
+ *
+ * <p>A borrower, who waits only for its key's share, goes before all others. They may be waiting for the permit that it has.
  */
 public final class WaitQueue {
 
@@ -27,6 +29,9 @@ public final class WaitQueue {
 
     /** A call that first asked the permit source goes ahead of those who came during its round trip. */
     private static final Comparator<Waiter> BY_ARRIVAL = (one, other) -> Long.compare(one.arrival, other.arrival);
+
+    private static final Comparator<Waiter> BY_PRIORITY_AND_ARRIVAL =
+            Comparator.comparing(Waiter::priority).reversed().thenComparing(BY_ARRIVAL);
 
     /** More than a key's turn can ever be, and small enough to be multiplied by the waiters that a source asks for. */
     private static final long TURNS_PER_ANSWER_DUE = 1L << 52;
@@ -49,6 +54,9 @@ public final class WaitQueue {
 
     /** Numbers a newcomer and finds its lane, which {@link #remove} drops again if the call comes to nothing. */
     void register(Waiter newcomer) {
+        if (!newcomer.heldKeys.isEmpty()) {
+            newcomer.heldLanes = newcomer.heldKeys.stream().map(lanes::get).filter(Objects::nonNull).toList();
+        }
         newcomer.lane = openLane(newcomer.options.key(), newcomer.share);
         newcomer.arrival = arrivals++;
     }
@@ -114,6 +122,9 @@ public final class WaitQueue {
     }
 
     private @Nullable Waiter waiterAt(Lane lane, int position) {
+        if (lane.borrowers != null) {
+            return lane.borrowers.stream().skip(position).findFirst().orElse(null);
+        }
         int ahead = position;
         for (int i = 0; position < lane.waiting && i < HIGHEST_FIRST.length; i++) {
             int waiting = lane.waiting(HIGHEST_FIRST[i]);
@@ -127,8 +138,13 @@ public final class WaitQueue {
 
     /** Whether the newcomer would be served before this waiter, or there is none. */
     boolean goesBefore(Waiter newcomer, @Nullable Waiter waiter) {
-        return waiter == null
-                || newcomer.priority().compareTo(waiter.priority()) > 0
+        if (waiter == null) {
+            return true;
+        }
+        if (waiter.keyOnly || newcomer.keyOnly) {
+            return newcomer.keyOnly && (!waiter.keyOnly || BY_PRIORITY_AND_ARRIVAL.compare(newcomer, waiter) < 0);
+        }
+        return newcomer.priority().compareTo(waiter.priority()) > 0
                 || (newestFirst && newcomer.priority() == waiter.priority() && !waiter.keepsTurn);
     }
 
@@ -145,7 +161,7 @@ public final class WaitQueue {
     }
 
     private void keepTurnOf(@Nullable Waiter waiter, Priority among) {
-        if (waiter != null && waiter.priority() == among && waiter.weightInLane() > 1 && !waiter.keepsTurn) {
+        if (waiter != null && waiter.priority() == among && waiter.weightInLane() > 1 && !waiter.keepsTurn && !waiter.keyOnly) {
             Line<Waiter> line = line(among);
             Line<Waiter> ofKey = waiter.lane().backlog(among).waiters;
             line.remove(Objects.requireNonNull(waiter.placeInQueue));
@@ -209,6 +225,9 @@ public final class WaitQueue {
         }
         waiter.placeInQueue = line(waiter.priority()).addInOrder(waiter, BY_ARRIVAL);
         waiter.placeInLane = backlog.waiters.addInOrder(waiter, BY_ARRIVAL);
+        if (waiter.keyOnly) {
+            addBorrower(waiter);
+        }
         waiter.wasQueued = true;
         waiter.queuedAt = System.nanoTime();
         lane.waiting++;
@@ -230,6 +249,9 @@ public final class WaitQueue {
             }
             line(waiter.priority()).remove(place);
             backlog.waiters.remove(Objects.requireNonNull(waiter.placeInLane));
+            if (waiter.keyOnly) {
+                removeBorrower(waiter);
+            }
             waiter.placeInQueue = null;
             waiter.placeInLane = null;
             lane.waiting--;
@@ -239,6 +261,28 @@ public final class WaitQueue {
             }
         }
         refresh(lane);
+    }
+
+    private static void addBorrower(Waiter borrower) {
+        Lane lane = borrower.lane();
+        if (lane.borrowers == null) {
+            lane.borrowers = new TreeSet<>(BY_PRIORITY_AND_ARRIVAL);
+        }
+        lane.borrowers.add(borrower);
+        for (Lane held : borrower.heldLanes) {
+            held.waitingHolders++;
+        }
+    }
+
+    private static void removeBorrower(Waiter borrower) {
+        Lane lane = borrower.lane();
+        Objects.requireNonNull(lane.borrowers).remove(borrower);
+        if (lane.borrowers.isEmpty()) {
+            lane.borrowers = null;
+        }
+        for (Lane held : borrower.heldLanes) {
+            held.waitingHolders--;
+        }
     }
 
     void addRunning(Lane lane, int permits) {
@@ -293,9 +337,12 @@ public final class WaitQueue {
     }
 
     private static int compareReady(Lane one, Lane other) {
-        int byPriority = Objects.requireNonNull(other.readyWaiter)
-                .priority()
-                .compareTo(Objects.requireNonNull(one.readyWaiter).priority());
+        Waiter ofOne = Objects.requireNonNull(one.readyWaiter);
+        Waiter ofOther = Objects.requireNonNull(other.readyWaiter);
+        if (ofOne.keyOnly != ofOther.keyOnly) {
+            return ofOne.keyOnly ? -1 : 1;
+        }
+        int byPriority = ofOther.priority().compareTo(ofOne.priority());
         return byPriority != 0 ? byPriority : Long.compare(one.rank, other.rank);
     }
 

@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.gate;
 
+import java.util.List;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.Rejection.Reason;
@@ -29,7 +30,7 @@ public abstract class Waiter {
     public enum Patience {
         WAITS,
         NEVER_WAITS,
-        /** A nested call: it has a permit already, and takes only its key's share, without waiting. */
+        /** A nested call: it has a permit already, and takes only its key's share, ahead of those who have none. */
         KEY_ONLY,
         /** A nested call that is heavier than its lender: it takes the difference at once, whoever waits. */
         AHEAD_OF_QUEUE
@@ -66,6 +67,11 @@ public abstract class Waiter {
     Line.@Nullable Place<Waiter> placeInQueue;
     Line.@Nullable Place<Waiter> placeInLane;
 
+    /** The keys whose shares cannot come back while it waits, and their lanes. Only a borrower has any. */
+    List<Key> heldKeys = List.of();
+
+    List<Lane> heldLanes = List.of();
+
     // What it took, and so gives back.
     int permits;
     boolean wouldBeRejected;
@@ -93,7 +99,12 @@ public abstract class Waiter {
         this.weight = options.weight();
         this.keyOnly = patience == Patience.KEY_ONLY;
         this.passesQueue = keyOnly || patience == Patience.AHEAD_OF_QUEUE;
-        this.timeoutNanos = patience == Patience.WAITS ? options.maxWaitNanos() : 0;
+        this.timeoutNanos = patience == Patience.WAITS || keyOnly ? options.maxWaitNanos() : 0;
+    }
+
+    /** Names the keys whose shares the calls around a borrower hold, before it enters. */
+    public final void setHeldKeys(List<Key> keys) {
+        heldKeys = keys;
     }
 
     /**
@@ -142,6 +153,11 @@ public abstract class Waiter {
     /** Once it has entered: the shorter of its own bound and the queue's. Zero if it may not wait. */
     protected final long timeoutNanos() {
         return timeoutNanos;
+    }
+
+    /** How long it may still wait, after a wait of this length. */
+    protected final long timeoutAfter(long waitedNanos) {
+        return timeoutNanos == Long.MAX_VALUE ? timeoutNanos : Math.max(0, timeoutNanos - waitedNanos);
     }
 
     /** False before {@link Gate#enter}, and if that threw for the call's key. */

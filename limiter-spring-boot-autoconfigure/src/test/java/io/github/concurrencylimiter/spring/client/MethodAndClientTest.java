@@ -1,5 +1,7 @@
 package io.github.concurrencylimiter.spring.client;
 
+import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
+import io.github.concurrencylimiter.CallContext;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -96,6 +98,34 @@ class MethodAndClientTest extends ConfiguredClients {
                                                         rejected.rejection().reason())
                                                 .isEqualTo(Reason.KEY_FULL));
                     }
+                    assertIdle(context);
+                });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"REST_CLIENT", "WEB_CLIENT"})
+    void requestOnATenantsPermitWaitsForItsHostsShare(Kind kind) {
+        shared.withPropertyValues(
+                        LIMITER + "max-concurrent=2",
+                        LIMITER + "max-concurrent-per-key=1",
+                        LIMITER + "queue-size=1",
+                        LIMITER + "queue-timeout=1h",
+                        ENTRY + "per-host=true")
+                .run(context -> {
+                    Service service = context.getBean(Service.class);
+                    UnaryOperator<String> client = kind.in(context);
+                    CallContext acme = CallContext.empty().withTenant("acme");
+                    CompletableFuture<String> body;
+                    try (Permit taken = limiter(context).forKey("127.0.0.1").acquire()) {
+                        body = inBackground(
+                                url -> acme.call(() -> service.blocking(() -> client.apply(url))),
+                                partner.url("/api/ok"));
+                        eventually(() -> assertThat(limiter(context).stats().waiting()).isOne());
+                        assertThat(partner.requests()).isZero();
+                    }
+
+                    assertThat(body.join()).isEqualTo(Partner.BODY);
+                    assertThat(limiter(context).stats().admitted()).isEqualTo(2);
                     assertIdle(context);
                 });
     }
