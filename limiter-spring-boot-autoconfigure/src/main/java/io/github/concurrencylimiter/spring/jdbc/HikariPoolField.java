@@ -21,10 +21,17 @@ final class HikariPoolField implements AfterReturningAdvice {
         this.proxy = proxy;
     }
 
+    static @Nullable Field in(Class<?> type) {
+        Field field = ReflectionUtils.findField(type, "pool");
+        return field != null && field.getDeclaringClass().getName().equals("com.zaxxer.hikari.HikariDataSource")
+                ? field
+                : null;
+    }
+
     /** Does nothing for another kind of data source. */
     static void mirror(Object target, Object proxy) {
-        Field field = ReflectionUtils.findField(proxy.getClass(), "pool");
-        if (field != null && field.getDeclaringClass().getName().equals("com.zaxxer.hikari.HikariDataSource")) {
+        Field field = in(proxy.getClass());
+        if (field != null) {
             ReflectionUtils.makeAccessible(field);
             HikariPoolField mirror = new HikariPoolField(field, proxy);
             mirror.copyFrom(target);

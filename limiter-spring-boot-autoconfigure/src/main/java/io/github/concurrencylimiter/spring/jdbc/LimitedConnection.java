@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LimitedConnection implements InvocationHandler {
 
-    private static final List<Class<?>> TYPES = List.of(
+    static final List<Class<?>> TYPES = List.of(
             Connection.class,
             Statement.class,
             PreparedStatement.class,

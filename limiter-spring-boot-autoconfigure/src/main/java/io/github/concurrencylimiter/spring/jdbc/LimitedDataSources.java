@@ -43,17 +43,27 @@ public final class LimitedDataSources implements BeanPostProcessor, PriorityOrde
 
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
+        if (TaskPools.isPool(bean) && !entries().isEmpty()) {
+            TaskPools.separateTasksOf(bean);
+        }
         if (!(bean instanceof DataSource)
                 || entries().stream().noneMatch(entry -> beanOf(entry).equals(name))) {
             return bean;
         }
-        ProxyFactory factory = new ProxyFactory(bean);
-        factory.setProxyTargetClass(canBeSubclassed(bean.getClass()));
-        factory.addAdvice(limitOf(name));
+        ProxyFactory factory = proxyFactoryFor(bean.getClass(), limitOf(name));
+        factory.setTarget(bean);
         Object proxy = factory.getProxy(beans.getBeanClassLoader());
         HikariPoolField.mirror(bean, proxy);
         proxied.add(name);
         return proxy;
+    }
+
+    static ProxyFactory proxyFactoryFor(Class<?> type, ConnectionLimit limit) {
+        ProxyFactory factory = new ProxyFactory(ClassUtils.getAllInterfacesForClass(type));
+        factory.setTargetClass(type);
+        factory.setProxyTargetClass(canBeSubclassed(type));
+        factory.addAdvice(limit);
+        return factory;
     }
 
     private static boolean canBeSubclassed(Class<?> type) {
