@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.internal.call;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.Permit;
@@ -55,19 +56,27 @@ interface AsyncCall<T extends @Nullable Object> {
                     stage = work.get();
                 }
                 Objects.requireNonNull(stage, "The task or fallback of callAsync returned null, not a stage")
-                        .handle((value, failure) ->
-                                failure == null ? succeed(permit, result, value) : fail(permit, result, failure));
+                        .handle((value, failure) -> end(permit, result, value, failure));
             } catch (Throwable failure) {
                 fail(permit, result, failure);
             }
         }
 
-        private static <T extends @Nullable Object> boolean succeed(
-                @Nullable Permit permit, CompletableFuture<T> result, T value) {
-            if (permit != null) {
-                permit.close();
+        /** A stage that callers share may be completed in the context of one, which the others must not inherit. */
+        @SuppressWarnings({"try", "ReferenceEquality"}) // A tenant's equals may throw, and the call must end.
+        private boolean end(
+                @Nullable Permit permit, CompletableFuture<T> result, T value, @Nullable Throwable failure) {
+            CallContext here = CallContext.current();
+            try (CallScope.Entry entry =
+                    here == scope.context() || here == CallContext.empty() ? null : Scope.EMPTY.enter()) {
+                if (failure != null) {
+                    return fail(permit, result, failure);
+                }
+                if (permit != null) {
+                    permit.close();
+                }
+                return result.complete(value);
             }
-            return result.complete(value);
         }
 
         private static boolean fail(@Nullable Permit permit, CompletableFuture<?> result, Throwable failure) {

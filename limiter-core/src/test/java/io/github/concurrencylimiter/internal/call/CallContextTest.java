@@ -60,6 +60,21 @@ class CallContextTest {
     }
 
     @Test
+    void futureThatCallersShareGivesNoneTheContextOfAnother() {
+        ConcurrencyLimiter limiter = limiter(2, 0).build();
+        CompletableFuture<String> shared = new CompletableFuture<>();
+        Limiter.Task<CompletableFuture<CallContext>, RuntimeException> chain =
+                () -> limiter.callAsync(() -> shared).thenApply(token -> CallContext.current());
+        CompletableFuture<CallContext> own = ACME.call(chain);
+        CompletableFuture<CallContext> other = HIGH.call(chain);
+
+        ACME.run(() -> shared.complete("token"));
+
+        assertThat(resultOf(own)).isEqualTo(ACME);
+        assertThat(resultOf(other)).isEqualTo(CallContext.empty());
+    }
+
+    @Test
     void emptyContextHasNothingSet() {
         assertThat(CallContext.current()).isEqualTo(CallContext.empty());
         assertThat(CallContext.empty().priority()).isEqualTo(Priority.NORMAL);

@@ -10,6 +10,7 @@ import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /** Keeps the thread that subscribes to some work in a scope, except while it passes on one of the work's signals. */
+@SuppressWarnings("try") // An entry is only there to be closed.
 final class ScopedSubscriber<T> implements CoreSubscriber<T> {
 
     private final CoreSubscriber<? super T> subscriber;
@@ -18,6 +19,9 @@ final class ScopedSubscriber<T> implements CoreSubscriber<T> {
 
     /** Null while that thread is outside the scope. No other thread uses it. */
     private CallScope.@Nullable Entry entry;
+
+    /** No other thread uses this either. */
+    private boolean hasSubscribed;
 
     private ScopedSubscriber(CoreSubscriber<? super T> subscriber, CallScope scope) {
         this.subscriber = subscriber;
@@ -32,6 +36,7 @@ final class ScopedSubscriber<T> implements CoreSubscriber<T> {
                 work.subscribe(scoped);
             } finally {
                 scoped.leave();
+                scoped.hasSubscribed = true;
             }
         };
     }
@@ -50,8 +55,9 @@ final class ScopedSubscriber<T> implements CoreSubscriber<T> {
     public void onNext(T value) {
         // To enter again would replace a context that the work has set for itself.
         boolean comesBack = isInside() && CallContext.current().equals(scope.context());
-        leave();
-        subscriber.onNext(value);
+        try (CallScope.Entry outside = passOn()) {
+            subscriber.onNext(value);
+        }
         if (comesBack) {
             entry = scope.enter();
         }
@@ -59,14 +65,28 @@ final class ScopedSubscriber<T> implements CoreSubscriber<T> {
 
     @Override
     public void onError(Throwable failure) {
-        leave();
-        subscriber.onError(failure);
+        try (CallScope.Entry outside = passOn()) {
+            subscriber.onError(failure);
+        }
     }
 
     @Override
     public void onComplete() {
-        leave();
-        subscriber.onComplete();
+        try (CallScope.Entry outside = passOn()) {
+            subscriber.onComplete();
+        }
+    }
+
+    /** Leaves the scope, and hides another caller's context, in which a source that callers share may signal. */
+    private CallScope.@Nullable Entry passOn() {
+        if (subscribing == Thread.currentThread() && !hasSubscribed) {
+            leave();
+            return null;
+        }
+        CallContext here = CallContext.current();
+        return here.equals(CallContext.empty()) || here.equals(scope.context())
+                ? null
+                : CallScope.empty().enter();
     }
 
     private boolean isInside() {

@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.spring.client;
 
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
-import io.github.concurrencylimiter.CallContext;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.concurrencylimiter.CallContext;
 import io.github.concurrencylimiter.CallRejectedException;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Rejection.Reason;
@@ -120,7 +120,8 @@ class MethodAndClientTest extends ConfiguredClients {
                         body = inBackground(
                                 url -> acme.call(() -> service.blocking(() -> client.apply(url))),
                                 partner.url("/api/ok"));
-                        eventually(() -> assertThat(limiter(context).stats().waiting()).isOne());
+                        eventually(() ->
+                                assertThat(limiter(context).stats().waiting()).isOne());
                         assertThat(partner.requests()).isZero();
                     }
 
@@ -150,6 +151,25 @@ class MethodAndClientTest extends ConfiguredClients {
                     assertThat(limiter(context).stats().limit()).isLessThan(atFirst);
                     assertIdle(context);
                 });
+    }
+
+    @Test
+    void responseThatCallersShareLendsNoneThePermitOfAReactiveMethod() {
+        shared.run(context -> {
+            WebClient client = Kind.webClients(context).build();
+            Mono<String> token = body(client, "/api/silent").cache();
+            CompletableFuture<String> first = context.getBean(Service.class)
+                    .reactive(() -> token.then(Mono.never()))
+                    .toFuture();
+            CompletableFuture<String> other =
+                    token.flatMap(fetched -> body(client, "/api/ok")).toFuture();
+
+            partner.release();
+
+            assertThatThrownBy(other::join).hasCauseInstanceOf(CallRejectedException.class);
+            first.cancel(false);
+            assertIdle(context);
+        });
     }
 
     @Test

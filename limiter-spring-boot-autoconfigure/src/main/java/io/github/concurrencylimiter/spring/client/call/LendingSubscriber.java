@@ -13,12 +13,16 @@ import reactor.util.context.Context;
  * Passes on a response's signals inside the calls that its request was made in. A request that follows it in a chain
  * starts on the connection's thread, and could otherwise not borrow from a blocking method that waits for the chain.
  *
- * <p>The call context stays behind: a cached response also sets off the chains of other callers.
+ * <p>A cached response also sets off the chains of other callers. So the call context stays behind, and nothing is lent to a
+ * chain that has its permits in Reactor's context.
  */
 record LendingSubscriber<T>(CoreSubscriber<? super T> subscriber, CallScope scope) implements CoreSubscriber<T> {
 
     static <T> Function<Publisher<T>, Publisher<T>> lending(CallScope scope) {
-        return Operators.<T, T>lift((source, subscriber) -> new LendingSubscriber<>(subscriber, scope))::apply;
+        return Operators.<T, T>lift(
+                (source, subscriber) -> subscriber.currentContext().hasKey(CallScope.class)
+                        ? subscriber
+                        : new LendingSubscriber<>(subscriber, scope))::apply;
     }
 
     @Override
