@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.proofs;
 
-import java.util.stream.Stream;
 import static io.github.concurrencylimiter.Priority.HIGH;
 import static io.github.concurrencylimiter.Priority.LOW;
 import static io.github.concurrencylimiter.Priority.NORMAL;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The rules of admission, written for plainness: one list of calls, one thread, and nothing shared with the gate. */
 final class LimiterModel {
@@ -161,7 +161,8 @@ final class LimiterModel {
         Call call = lender == null ? arrive(options, patience) : new Call(options);
         call.outer = outer;
         if (lender != null) {
-            call.deadline = now + (patience != Patience.WAITS ? 0 : options.maxWait() == null ? FOR_EVER : options.maxWait());
+            call.deadline =
+                    now + (patience != Patience.WAITS ? 0 : options.maxWait() == null ? FOR_EVER : options.maxWait());
             calls.add(call);
             lend(lender, call);
             takeWhatTheLoanLacks(call);
@@ -288,13 +289,18 @@ final class LimiterModel {
     }
 
     private boolean isFirstBorrowerOfKey(Call part) {
-        return waitingParts().filter(waiter -> sameKey(waiter, part)).findFirst().orElseThrow().equals(part);
+        return waitingParts()
+                .filter(waiter -> sameKey(waiter, part))
+                .findFirst()
+                .orElseThrow()
+                .equals(part);
     }
 
     private Stream<Call> waitingParts() {
         return all(State.WAITING).stream()
                 .filter(waiter -> waiter.keyOnly)
-                .sorted(Comparator.<Call, Priority>comparing(call -> call.priority).reversed());
+                .sorted(Comparator.<Call, Priority>comparing(call -> call.priority)
+                        .reversed());
     }
 
     void end(Call call, Enum<?> state) {
@@ -388,7 +394,8 @@ final class LimiterModel {
         }
 
         if (patience == Patience.NEVER_WAITS || (!hasPlace && evicted == null)) {
-            call.state = keyIsFull || call.keyOnly || onlyItsKeyIsInTheWay(call, others) ? Reason.KEY_FULL : Reason.FULL;
+            call.state =
+                    keyIsFull || call.keyOnly || onlyItsKeyIsInTheWay(call, others) ? Reason.KEY_FULL : Reason.FULL;
         } else if (patience == Patience.INTERRUPTED) {
             call.state = Reason.INTERRUPTED;
         } else if (evicted != null) {
@@ -474,7 +481,8 @@ final class LimiterModel {
     }
 
     private List<Call> partsFirst(List<Call> waiters) {
-        return Stream.concat(waitingParts(), waiters.stream().filter(waiter -> !waiter.keyOnly)).toList();
+        return Stream.concat(waitingParts(), waiters.stream().filter(waiter -> !waiter.keyOnly))
+                .toList();
     }
 
     /** The order in which the waiters would be served if no key had a share. */

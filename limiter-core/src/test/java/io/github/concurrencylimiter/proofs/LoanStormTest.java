@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.proofs;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.github.concurrencylimiter.testing.Leaks.eventually;
 import static io.github.concurrencylimiter.testing.Limiters.limiter;
 import static io.github.concurrencylimiter.testing.Outcomes.resultOf;
@@ -41,6 +40,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Random trees of nested calls of every kind, on real threads. A permit is lent to one call at a time, so the calls that
@@ -86,7 +86,8 @@ class LoanStormTest {
     @ValueSource(booleans = {false, true})
     void noBorrowersWaitInACircle(boolean inStore) throws Exception {
         InMemoryPermits permits = new InMemoryPermits();
-        ConcurrencyLimiter.Builder patient = limiter(LIMIT, 10_000).maxConcurrentPerKey(1).queueSizePerKey(10_000);
+        ConcurrencyLimiter.Builder patient =
+                limiter(LIMIT, 10_000).maxConcurrentPerKey(1).queueSizePerKey(10_000);
         hasKeys = true;
 
         storm(inStore ? patient.permitStore(permits.store(network)) : patient);

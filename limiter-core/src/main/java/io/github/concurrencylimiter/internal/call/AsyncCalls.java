@@ -87,9 +87,11 @@ final class AsyncCalls {
                     .enter();
             answered.exceptionally(this::fail);
             if (!answered.isDone()) {
+                // Not the field, through which the result would keep the user's task reachable.
+                BorrowedPermit unused = permit;
                 result.withdrawBy(() -> {
                     if (answered.complete(false)) {
-                        permit.closeAsFailed();
+                        unused.closeAsFailed();
                     }
                 });
             }

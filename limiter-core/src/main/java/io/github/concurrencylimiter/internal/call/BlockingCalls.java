@@ -81,7 +81,8 @@ final class BlockingCalls {
             return fallback.apply(rejection);
         }
         StackSpace.requireForCall();
-        return runOrFallBack(await(new BlockingWaiter(options, Patience.WAITS), Scope.EMPTY, true), Scope.EMPTY, task, fallback);
+        return runOrFallBack(
+                await(new BlockingWaiter(options, Patience.WAITS), Scope.EMPTY, true), Scope.EMPTY, task, fallback);
     }
 
     /** A base call with a key, which needed no waiter. */

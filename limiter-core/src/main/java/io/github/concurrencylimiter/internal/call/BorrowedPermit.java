@@ -1,14 +1,14 @@
 package io.github.concurrencylimiter.internal.call;
 
-import io.github.concurrencylimiter.internal.gate.Waiter;
-import java.util.ArrayList;
 import io.github.concurrencylimiter.internal.gate.CallOptions;
 import io.github.concurrencylimiter.internal.gate.Gate;
 import io.github.concurrencylimiter.internal.gate.Key;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import io.github.concurrencylimiter.internal.gate.Loan;
+import io.github.concurrencylimiter.internal.gate.Waiter;
 import io.github.concurrencylimiter.internal.gate.Waiter.Patience;
 import io.github.concurrencylimiter.internal.support.StackSpace;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +64,9 @@ final class BorrowedPermit extends CallPermit {
             return new Need(share, Patience.KEY_ONLY, maxWaitNanos > 0 ? keysHeldIn(scope) : List.of());
         }
         int lacking = permits - loan.permits();
-        return lacking > 0 ? new Need(options.withKey(null).withWeight(lacking), Patience.AHEAD_OF_QUEUE, List.of()) : null;
+        return lacking > 0
+                ? new Need(options.withKey(null).withWeight(lacking), Patience.AHEAD_OF_QUEUE, List.of())
+                : null;
     }
 
     /** Not only the lender's: a call further out waits for this one too, even if it has lent its permit to another. */

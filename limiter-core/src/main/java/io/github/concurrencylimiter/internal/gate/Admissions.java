@@ -110,7 +110,8 @@ final class Admissions {
 
     private boolean isFirstOfItsKey(Waiter newcomer) {
         Lane lane = newcomer.lane();
-        return queue.goesBefore(newcomer, lane.borrowers != null ? lane.borrowers.first() : queue.firstUnclaimedIn(lane));
+        return queue.goesBefore(
+                newcomer, lane.borrowers != null ? lane.borrowers.first() : queue.firstUnclaimedIn(lane));
     }
 
     /**
@@ -137,7 +138,9 @@ final class Admissions {
         if (!mayWait(newcomer) || (!hasPlace && evicted == null)) {
             reject(
                     newcomer,
-                    keyIsFull || newcomer.keyOnly || onlyKeyIsInTheWay(newcomer, heldByKey) ? Reason.KEY_FULL : Reason.FULL,
+                    keyIsFull || newcomer.keyOnly || onlyKeyIsInTheWay(newcomer, heldByKey)
+                            ? Reason.KEY_FULL
+                            : Reason.FULL,
                     after);
         } else if (newcomer.gaveUp != null) {
             reject(newcomer, newcomer.gaveUp, after);

@@ -16,7 +16,9 @@ record Grant(Admissions admissions, ClaimRequest request, int runningEverywhere)
     @Nullable
     Waiter taker() {
         Waiter asker = request.asker();
-        Waiter first = (asker.passesQueue && request.forNewcomer()) || keepsItsOwn(asker) ? null : admissions.queue.firstIn(asker.lane());
+        Waiter first = (asker.passesQueue && request.forNewcomer()) || keepsItsOwn(asker)
+                ? null
+                : admissions.queue.firstIn(asker.lane());
         if (first != null && suits(first)) {
             return first;
         }

@@ -1,10 +1,10 @@
 package io.github.concurrencylimiter.internal.gate;
 
-import java.util.NavigableSet;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.internal.support.Line;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.NavigableSet;
 import org.jspecify.annotations.Nullable;
 
 /** The running and waiting calls of one key, or of the calls with no key. Guarded by the gate's lock. */

@@ -60,7 +60,9 @@ final class LaneInStore implements PermitSource.LaneState {
     }
 
     boolean hasClaimOf(int permits, int withheld, boolean keyOnly) {
-        return claims.stream().anyMatch(claim -> claim.permits() == permits && claim.withheld() == withheld && claim.keyOnly() == keyOnly);
+        return claims.stream()
+                .anyMatch(claim ->
+                        claim.permits() == permits && claim.withheld() == withheld && claim.keyOnly() == keyOnly);
     }
 
     /** To be read when a claim is sent, and given to {@link #pause} if it is refused. */

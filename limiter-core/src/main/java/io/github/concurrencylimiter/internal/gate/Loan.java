@@ -1,9 +1,9 @@
 package io.github.concurrencylimiter.internal.gate;
 
-import java.util.List;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
@@ -43,10 +43,12 @@ public final class Loan {
     /** The call itself, and those who retain it. It has ended at zero. Written under the lock. */
     private volatile int users = 1;
 
-    // Guarded by the lock.
-    private boolean lent;
+    // Written before the call's own release, and read once there are no users.
     private @Nullable Owner owner;
     private Ending ending = Ending.FAILED;
+
+    // Guarded by the lock.
+    private boolean lent;
     private @Nullable Gate gate;
     private @Nullable Set<Waiter> waiters;
 
@@ -178,13 +180,8 @@ public final class Loan {
 
     /** The call has returned. Called once. */
     public void end(Owner owner, Ending ending) {
-        lock.lock();
-        try {
-            this.owner = owner;
-            this.ending = ending;
-        } finally {
-            lock.unlock();
-        }
+        this.owner = owner;
+        this.ending = ending;
         release();
     }
 
@@ -198,7 +195,10 @@ public final class Loan {
         } finally {
             lock.unlock();
         }
-        takeBack();
+        Objects.requireNonNull(owner).giveBack(ending);
+        if (lender != null) {
+            lender.takeBack();
+        }
     }
 
     /** The borrower is done. A loop, since a chain or a line of waiters may be longer than the stack is deep. */

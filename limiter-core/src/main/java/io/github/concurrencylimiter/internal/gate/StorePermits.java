@@ -180,7 +180,8 @@ final class StorePermits implements PermitSource {
     private boolean isFirstProvidedFor(Lane lane) {
         Waiter first = Objects.requireNonNull(queue.firstIn(lane));
         return lane.inSource.waitersAskedFor() == 0
-                || LaneInStore.of(lane).hasClaimOf(admissions.permitsFor(first), admissions.withheldFrom(first), first.keyOnly);
+                || LaneInStore.of(lane)
+                        .hasClaimOf(admissions.permitsFor(first), admissions.withheldFrom(first), first.keyOnly);
     }
 
     private boolean hasRoomFor(Waiter waiter) {

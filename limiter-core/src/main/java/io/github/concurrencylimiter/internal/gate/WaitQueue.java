@@ -55,7 +55,10 @@ public final class WaitQueue {
     /** Numbers a newcomer and finds its lane, which {@link #remove} drops again if the call comes to nothing. */
     void register(Waiter newcomer) {
         if (!newcomer.heldKeys.isEmpty()) {
-            newcomer.heldLanes = newcomer.heldKeys.stream().map(lanes::get).filter(Objects::nonNull).toList();
+            newcomer.heldLanes = newcomer.heldKeys.stream()
+                    .map(lanes::get)
+                    .filter(Objects::nonNull)
+                    .toList();
         }
         newcomer.lane = openLane(newcomer.options.key(), newcomer.share);
         newcomer.arrival = arrivals++;
@@ -161,7 +164,11 @@ public final class WaitQueue {
     }
 
     private void keepTurnOf(@Nullable Waiter waiter, Priority among) {
-        if (waiter != null && waiter.priority() == among && waiter.weightInLane() > 1 && !waiter.keepsTurn && !waiter.keyOnly) {
+        if (waiter != null
+                && waiter.priority() == among
+                && waiter.weightInLane() > 1
+                && !waiter.keepsTurn
+                && !waiter.keyOnly) {
             Line<Waiter> line = line(among);
             Line<Waiter> ofKey = waiter.lane().backlog(among).waiters;
             line.remove(Objects.requireNonNull(waiter.placeInQueue));

@@ -1,11 +1,11 @@
 package io.github.concurrencylimiter.internal.gate;
 
-import java.util.List;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection;
 import io.github.concurrencylimiter.Rejection.Reason;
 import io.github.concurrencylimiter.internal.support.Line;
 import io.github.concurrencylimiter.internal.support.Log;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
