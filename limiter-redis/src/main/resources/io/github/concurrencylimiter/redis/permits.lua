@@ -199,9 +199,9 @@ local function claim(share, id, permits, keyOnly, limit, withheld, limitPerKey, 
     if not outOfTurn then
       endTurn(ALL, waiting, permits + withheld, limit + withheld - held - permits)
     end
-    if share and not keyOutOfTurn then
-      endTurn(share, keyWaiting, permits + withheld, limitPerKey - keyHeld - permits)
-    end
+  end
+  if share and not keyOutOfTurn then
+    endTurn(share, keyWaiting, permits + withheld, limitPerKey - keyHeld - permits)
   end
   return GRANTED
 end

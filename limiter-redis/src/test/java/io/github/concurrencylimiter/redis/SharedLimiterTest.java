@@ -1,5 +1,6 @@
 package io.github.concurrencylimiter.redis;
 
+import io.github.concurrencylimiter.CallScope;
 import static io.github.concurrencylimiter.fixtures.Eventually.PATIENCE;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.LONG_LEASE;
@@ -228,6 +229,48 @@ class SharedLimiterTest {
         eventually(() ->
                 assertThat(claim(waiter, 1, digestOf("acme"), true).status()).isEqualTo(Status.GRANTED));
         assertThat(here.lostLeases("partner")).isZero();
+    }
+
+    @Test
+    void jvmsWhoseNestedCallsWaitForAShareTakeTurns() {
+        ConcurrencyLimiter one = withKeyQueue(here);
+        ConcurrencyLimiter two = withKeyQueue(there);
+        try (RedisPermits elsewhere = connect(server.url());
+                Permit a = one.acquire();
+                Permit b = one.acquire();
+                Permit c = two.acquire()) {
+            Permit held = withKeyQueue(elsewhere).forKey("host").acquire();
+            CompletableFuture<Permit> first = queueInside(a, one);
+            CompletableFuture<Permit> third = queueInside(b, one);
+            CompletableFuture<Permit> second = queueInside(c, two);
+
+            held.close();
+            assertThat(first).succeedsWithin(PATIENCE);
+            first.join().close();
+
+            eventually(() -> assertThat(second.isDone() || third.isDone()).isTrue());
+            assertThat(third).isNotDone();
+            second.join().close();
+            assertThat(third).succeedsWithin(PATIENCE);
+            third.join().close();
+        }
+        assertIdle(one, server);
+    }
+
+    private static ConcurrencyLimiter withKeyQueue(RedisPermits jvm) {
+        return shared(jvm, "partner", 9)
+                .queueSize(2)
+                .queueTimeout(Duration.ofMinutes(10))
+                .maxConcurrentPerKey(1)
+                .queueSizePerKey(2)
+                .build();
+    }
+
+    private static CompletableFuture<Permit> queueInside(Permit holder, ConcurrencyLimiter limiter) {
+        int before = limiter.stats().waiting();
+        CompletableFuture<Permit> call = limiter.within(CallScope.empty().inside(holder)).forKey("host").acquireAsync();
+        eventually(() -> assertThat(limiter.stats().waiting()).isEqualTo(before + 1));
+        return call;
     }
 
     @Test
