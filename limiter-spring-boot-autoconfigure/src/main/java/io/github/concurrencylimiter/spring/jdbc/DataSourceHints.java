@@ -4,6 +4,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.AopConfigException;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.beans.factory.aot.BeanRegistrationAotContribution;
@@ -19,10 +20,15 @@ final class DataSourceHints implements BeanRegistrationAotProcessor {
         if (!DataSource.class.isAssignableFrom(type)) {
             return null;
         }
-        // Spring AOT keeps the subclass that this generates.
-        Class<?> proxy = LimitedDataSources.proxyFactoryFor(type, new ConnectionLimit())
-                .getProxyClass(bean.getBeanFactory().getBeanClassLoader());
-        return (generation, code) -> register(type, proxy, generation.getRuntimeHints());
+        try {
+            // Spring AOT keeps the subclass that this generates.
+            Class<?> proxy = LimitedDataSources.proxyFactoryFor(type, new ConnectionLimit())
+                    .getProxyClass(bean.getBeanFactory().getBeanClassLoader());
+            return (generation, code) -> register(type, proxy, generation.getRuntimeHints());
+        } catch (AopConfigException cannotBeLimited) {
+            // That matters only if the settings name it, and then stops the start.
+            return null;
+        }
     }
 
     private static void register(Class<?> type, Class<?> proxy, RuntimeHints hints) {

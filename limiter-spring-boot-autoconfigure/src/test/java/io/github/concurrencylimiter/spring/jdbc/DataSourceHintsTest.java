@@ -1,6 +1,7 @@
 package io.github.concurrencylimiter.spring.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.proxies;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reflection;
 
@@ -19,6 +20,8 @@ import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.Mockito;
 import org.springframework.aot.generate.GenerationContext;
 import org.springframework.aot.hint.MemberCategory;
@@ -31,6 +34,7 @@ import org.springframework.beans.factory.support.RegisteredBean;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
@@ -102,6 +106,16 @@ class DataSourceHintsTest {
         withProxyOf(
                 JdbcDataSource.class,
                 proxy -> assertThat(hints).matches(proxies().forInterfaces(proxy.getInterfaces())));
+    }
+
+    static class CannotBeSubclassed extends DelegatingDataSource {
+        private CannotBeSubclassed() {}
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {DataSource.class, CannotBeSubclassed.class})
+    void noDataSourceStopsTheBuild(Class<?> type) {
+        assertThatNoException().isThrownBy(() -> hintsFor(type));
     }
 
     @Test
