@@ -1,6 +1,5 @@
 package io.github.concurrencylimiter.redis;
 
-import io.github.concurrencylimiter.CallScope;
 import static io.github.concurrencylimiter.fixtures.Eventually.PATIENCE;
 import static io.github.concurrencylimiter.fixtures.Eventually.eventually;
 import static io.github.concurrencylimiter.redis.Fixtures.LONG_LEASE;
@@ -14,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
+import io.github.concurrencylimiter.CallScope;
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Rejection;
@@ -268,7 +268,8 @@ class SharedLimiterTest {
 
     private static CompletableFuture<Permit> queueInside(Permit holder, ConcurrencyLimiter limiter) {
         int before = limiter.stats().waiting();
-        CompletableFuture<Permit> call = limiter.within(CallScope.empty().inside(holder)).forKey("host").acquireAsync();
+        CompletableFuture<Permit> call =
+                limiter.within(CallScope.empty().inside(holder)).forKey("host").acquireAsync();
         eventually(() -> assertThat(limiter.stats().waiting()).isEqualTo(before + 1));
         return call;
     }

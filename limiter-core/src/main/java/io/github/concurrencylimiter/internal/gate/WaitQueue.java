@@ -125,9 +125,23 @@ public final class WaitQueue {
     }
 
     private @Nullable Waiter waiterAt(Lane lane, int position) {
-        if (lane.borrowers != null) {
-            return lane.borrowers.stream().skip(position).findFirst().orElse(null);
+        if (lane.borrowers == null) {
+            return inBacklogsAt(lane, position);
         }
+        if (position < lane.borrowers.size()) {
+            return lane.borrowers.stream().skip(position).findFirst().orElseThrow();
+        }
+        int ahead = position - lane.borrowers.size();
+        for (int i = 0; i < lane.waiting; i++) {
+            Waiter waiter = Objects.requireNonNull(inBacklogsAt(lane, i));
+            if (!waiter.keyOnly && ahead-- == 0) {
+                return waiter;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Waiter inBacklogsAt(Lane lane, int position) {
         int ahead = position;
         for (int i = 0; position < lane.waiting && i < HIGHEST_FIRST.length; i++) {
             int waiting = lane.waiting(HIGHEST_FIRST[i]);

@@ -197,6 +197,32 @@ class ShareWaitTest {
     }
 
     @Test
+    void waiterBehindABorrowerKeepsItsTurnWhileTheStoreIsAsked() {
+        limiter = builder()
+                .maxConcurrent(4)
+                .maxConcurrentPerKey(3)
+                .permitStore(new InMemoryPermits().store(resume))
+                .build();
+        Permit other = resumed(limiter.forKey("host").withWeight(3).acquireAsync());
+        try (Permit holder = resumed(limiter.acquireAsync())) {
+            CompletableFuture<Permit> borrower = inside(holder, "host").acquireAsync();
+            CompletableFuture<Permit> important = limiter.forKey("host")
+                    .withWeight(2)
+                    .withPriority(Priority.HIGH)
+                    .acquireAsync();
+            CompletableFuture<Permit> stranger = limiter.withWeight(2).acquireAsync();
+            resume.runAll();
+
+            other.close();
+            resume.runAll();
+
+            assertThat(stranger.cancel(false)).isTrue();
+            resumed(important).close();
+            resumed(borrower).close();
+        }
+    }
+
+    @Test
     void borrowerWaitsForAShareThatAnotherJvmHoldsWhileTheLimitIsFull() {
         InMemoryPermits cluster = new InMemoryPermits();
         limiter = builder().permitStore(cluster.store(resume)).build();
