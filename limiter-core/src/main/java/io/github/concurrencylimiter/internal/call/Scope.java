@@ -14,7 +14,6 @@ import io.github.concurrencylimiter.internal.support.StackSpace;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -113,15 +112,19 @@ public final class Scope implements CallScope {
         }
     }
 
-    /** Each loan once, and none that has ended. */
-    static List<Loan> join(List<Loan> inner, List<Loan> outer) {
+    private static List<Loan> join(List<Loan> inner, List<Loan> outer) {
         if (inner.isEmpty() || outer.isEmpty()) {
             return inner.isEmpty() ? outer : inner;
         }
-        Set<Loan> all = new LinkedHashSet<>(inner);
+        List<Loan> all = new ArrayList<>(inner);
         all.addAll(outer);
-        List<Loan> open = new ArrayList<>(all.size());
-        for (Loan loan : all) {
+        return distinctAndOpen(all);
+    }
+
+    /** Without this, a scope that is entered again and again would grow without end. */
+    static List<Loan> distinctAndOpen(List<Loan> loans) {
+        List<Loan> open = new ArrayList<>(loans.size());
+        for (Loan loan : new LinkedHashSet<>(loans)) {
             if (!loan.hasEnded()) {
                 open.add(loan);
             }

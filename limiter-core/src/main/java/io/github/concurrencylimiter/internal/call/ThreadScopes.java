@@ -8,6 +8,7 @@ import io.github.concurrencylimiter.internal.gate.Gate;
 import io.github.concurrencylimiter.internal.gate.Key;
 import io.github.concurrencylimiter.internal.gate.LimitRule.Ending;
 import io.github.concurrencylimiter.internal.gate.Loan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -131,14 +132,17 @@ public final class ThreadScopes {
             return Scope.EMPTY;
         }
         PoolStack stack = PoolStack.ofThisThread();
-        List<Loan> loans = List.of();
+        List<Loan> loans = new ArrayList<>(2);
         for (Frame frame = innermost(state); frame != null; frame = outerOf(frame)) {
             if (frame.poolDepth >= stack.depth()) {
-                loans = Scope.join(loans, frame.loans);
+                loans.addAll(frame.loans);
             }
         }
         Loan base = stack.hidesBaseCall() ? null : baseLoan(state);
-        return new Scope(contextOf(state, stack), Scope.join(loans, base == null ? List.of() : List.of(base)));
+        if (base != null) {
+            loans.add(base);
+        }
+        return new Scope(contextOf(state, stack), loans.size() > 1 ? Scope.distinctAndOpen(loans) : loans);
     }
 
     /** Whether a call on this gate is below a task that this thread runs for its pool, and cannot end before that task. */
