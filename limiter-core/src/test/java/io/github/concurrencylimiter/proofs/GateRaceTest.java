@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import io.github.concurrencylimiter.Rejection;
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.internal.gate.Gate;
 import io.github.concurrencylimiter.internal.support.StackSpace;
-import io.github.concurrencylimiter.testing.ChildJvm;
 import io.github.concurrencylimiter.testing.Effort;
 import java.io.IOException;
 import java.io.PrintStream;

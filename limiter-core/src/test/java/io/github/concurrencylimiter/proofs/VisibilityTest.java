@@ -3,7 +3,7 @@ package io.github.concurrencylimiter.proofs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.github.concurrencylimiter.testing.ChildJvm;
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.testing.Effort;
 import java.nio.file.Path;
 import java.time.Duration;

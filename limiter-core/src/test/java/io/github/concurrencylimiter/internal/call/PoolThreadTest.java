@@ -10,7 +10,7 @@ import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Priority;
 import io.github.concurrencylimiter.Rejection.Reason;
-import io.github.concurrencylimiter.testing.ChildJvm;
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.testing.Leaks;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.concurrencylimiter.ConcurrencyLimiter;
 import io.github.concurrencylimiter.Permit;
-import io.github.concurrencylimiter.testing.ChildJvm;
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.testing.ExecutorFixture;
 import io.github.concurrencylimiter.testing.Leaks;
 import java.nio.file.Path;

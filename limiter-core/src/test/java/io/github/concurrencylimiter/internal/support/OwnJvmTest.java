@@ -10,7 +10,7 @@ import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.QueueOrder;
-import io.github.concurrencylimiter.testing.ChildJvm;
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.testing.Leaks;
 import io.github.concurrencylimiter.testing.ManualExecutor;
 import java.nio.file.Path;

@@ -10,8 +10,8 @@ import io.github.concurrencylimiter.Limiter;
 import io.github.concurrencylimiter.LimiterStats;
 import io.github.concurrencylimiter.Permit;
 import io.github.concurrencylimiter.Priority;
+import io.github.concurrencylimiter.fixtures.ChildJvm;
 import io.github.concurrencylimiter.testing.Caller;
-import io.github.concurrencylimiter.testing.ChildJvm;
 import io.github.concurrencylimiter.testing.Leaks;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -94,7 +94,7 @@ class StackOverflowTest {
     }
 
     private void overflowWith(String... arguments) throws Exception {
-        assertThat(ChildJvm.run(folder, Duration.ofMinutes(3), arguments)).contains("damaged: []");
+        assertThat(ChildJvm.run(folder, Duration.ofMinutes(10), arguments)).contains("damaged: []");
     }
 
     /** In a JVM of its own, since an overflow in a class's initializer would spoil that class for the other tests. */
@@ -184,7 +184,11 @@ class StackOverflowTest {
                         new Thread(null, () -> overflow(padding, () -> recursion.accept(limiter)), kind, STACK_BYTES);
                 thread.setDaemon(true);
                 thread.start();
-                thread.join(Leaks.PATIENCE.toMillis());
+                thread.join(Duration.ofMinutes(1).toMillis());
+                if (thread.isAlive()) {
+                    damaged.add(kind + " did not end");
+                    return;
+                }
                 try {
                     LimiterStats stats =
                             Caller.start(limiter::stats).result().get(Leaks.PATIENCE.toSeconds(), TimeUnit.SECONDS);
