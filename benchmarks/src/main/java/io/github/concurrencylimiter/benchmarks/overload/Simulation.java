@@ -137,11 +137,12 @@ final class Simulation {
         int running;
 
         Client(long clockOffset) {
-            limiter = VirtualTimeCall.build(
-                    scenario.queue()
-                            .limiter(netflix == null ? Contender.CEILING : netflix.getLimit())
-                            .adaptive(contender == Contender.ADAPTIVE),
-                    () -> time.now() + clockOffset);
+            ConcurrencyLimiter.Builder settings =
+                    scenario.queue().limiter(netflix == null ? Contender.CEILING : netflix.getLimit());
+            if (contender == Contender.ADAPTIVE) {
+                settings.adaptive(true).minConcurrent(scenario.floor());
+            }
+            limiter = VirtualTimeCall.build(settings, () -> time.now() + clockOffset);
             if (netflix != null) {
                 netflix.notifyOnChange(limiter::setMaxConcurrent);
             }

@@ -104,6 +104,12 @@ class SimulationTest {
         assertAllMet(AdaptiveGoals.strayRefusals(SEED));
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2, 5, 10})
+    void adaptiveLimitLeavesItsFloorDespiteRefusalsThatItCannotCure(int floor) {
+        adaptive(Scenarios.STRAY_REFUSALS.lasting(20, 10).withFloor(floor)).forEach(SimulationTest::assertOnTarget);
+    }
+
     @Test
     void adaptiveLimitFollowsWhatAPartnerAllows() {
         assertAllMet(AdaptiveGoals.partners(SEED));

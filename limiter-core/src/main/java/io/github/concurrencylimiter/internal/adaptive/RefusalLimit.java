@@ -60,8 +60,8 @@ final class RefusalLimit {
             return;
         }
         lowestRefusedConcurrency = tolerance.isClear() ? running : Math.min(lowestRefusedConcurrency, running);
-        // Under a higher limit, later calls may have overtaken the one that was admitted first.
-        tolerance.onRefused(limit == 1);
+        // The limit tells, and not the calls that ran: later calls may have overtaken the one that was admitted first.
+        tolerance.onRefused(limit == min);
         if (tolerance.isExceeded()) {
             cut(now);
         }

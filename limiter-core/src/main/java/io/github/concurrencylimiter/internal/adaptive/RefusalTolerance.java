@@ -4,8 +4,8 @@ package io.github.concurrencylimiter.internal.adaptive;
  * Tells when refusals are too many to be noise. Each one adds to a count, and each accepted call takes a little off.
  *
  * <p>A backend may refuse a share of calls however few it is sent, as when one of its instances is down. A lower limit
- * does not cure this <em>background</em>, so more is tolerated while it lasts. It shows when a call that ran alone is
- * refused.
+ * does not cure this <em>background</em>, so more is tolerated while it lasts. It shows in what is still refused when
+ * the limit can go no lower.
  */
 final class RefusalTolerance {
 
@@ -15,7 +15,7 @@ final class RefusalTolerance {
     private static final double FORGIVEN_BY_ACCEPTED_CALL = 0.1;
 
     /** Times the background's share, this keeps chance from passing the tolerance more than once in many rounds. */
-    private static final double TOLERATED_FOR_BACKGROUND = 10;
+    private static final double TOLERATED_FOR_BACKGROUND = 60;
     /** Times the background's share, this lets accepted calls make up for it several times over. */
     private static final double FORGIVEN_FOR_BACKGROUND = 4;
     /** A backend that refuses more than this is in trouble, and is better left in peace. */
@@ -29,10 +29,10 @@ final class RefusalTolerance {
     private double recentShare;
     private double background;
 
-    void onRefused(boolean ranAlone) {
+    void onRefused(boolean atFloor) {
         count++;
         recentShare += (1 - recentShare) / MEMORY_CALLS;
-        if (ranAlone) {
+        if (atFloor) {
             background = Math.min(LARGEST_BACKGROUND, recentShare);
         }
     }
@@ -47,7 +47,7 @@ final class RefusalTolerance {
         return count > TOLERATED_REFUSALS + TOLERATED_FOR_BACKGROUND * background;
     }
 
-    /** Whether cuts leave so many refusals that the limit should hurry to 1, where a background would show. */
+    /** Whether cuts leave so many refusals that the limit should hurry to its floor, where a background would show. */
     boolean mayBeBackground() {
         return recentShare - background > LARGEST_BACKGROUND / 2;
     }

@@ -3,6 +3,8 @@ package io.github.concurrencylimiter.internal.adaptive;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RefusalLimitTest {
 
@@ -28,25 +30,26 @@ class RefusalLimitTest {
         }
     }
 
-    @Test
-    void shareThatIsRefusedEvenAloneIsToleratedOnlyWhileItLasts() {
-        RefusalLimit fromOne = new RefusalLimit(1, 100);
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 5})
+    void shareThatIsRefusedEvenAtTheFloorIsToleratedOnlyWhileItLasts(int floor) {
+        RefusalLimit floored = new RefusalLimit(floor, 100);
         for (int call = 0; call < 5000; call++) {
             if (call % 5 == 0) {
-                fromOne.onRefused(now, ++now, fromOne.limit());
+                floored.onRefused(now, ++now, floored.limit());
             } else {
-                fromOne.onAccepted(fromOne.limit());
+                floored.onAccepted(floored.limit());
             }
         }
-        assertThat(fromOne.limit()).isEqualTo(100);
+        assertThat(floored.limit()).isEqualTo(100);
 
         for (int call = 0; call < 1000; call++) {
-            fromOne.onAccepted(50);
+            floored.onAccepted(50);
         }
         for (int call = 0; call < 3; call++) {
-            fromOne.onRefused(now, ++now, 6);
+            floored.onRefused(now, ++now, 6);
         }
-        assertThat(fromOne.limit()).isEqualTo(5);
+        assertThat(floored.limit()).isEqualTo(5);
     }
 
     @Test
