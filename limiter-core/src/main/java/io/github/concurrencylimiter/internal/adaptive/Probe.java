@@ -49,8 +49,6 @@ final class Probe {
 
     /** Below this slowdown the limit was near enough for small steps to do better than an estimate. */
     private static final double WORTH_ESTIMATING = Math.log(1.5);
-    /** A few slow calls can make the means hide a long queue, and an estimate that is too high costs another probe. */
-    private static final double MOST_SERVED_IN_A_LONG_QUEUE = 0.5;
     /** A little over the estimate, since a limit that is too low wastes more than one that is too high. */
     private static final double MARGIN = 1.1;
 
@@ -122,9 +120,8 @@ final class Probe {
             // By Little's law, this share of the calls was being served. The mean is right if the slow calls use the
             // backend, and the typical call if they hang elsewhere.
             double share = Math.max(baseline.meanNanos() / seen.meanNanos(), Math.exp(-slowdown));
-            double most = seen.provesLongQueue(baseline) ? MOST_SERVED_IN_A_LONG_QUEUE : 1;
             // The half rounds to the nearest whole limit.
-            controller.lowerTo(MARGIN * Math.min(share, most) * before.meanRunning() + 0.5);
+            controller.lowerTo(MARGIN * share * before.meanRunning() + 0.5);
         }
         return controller;
     }
