@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
@@ -26,6 +28,25 @@ class GeneratedTrafficTest {
 
         assertThat(needless.getAverage()).isLessThanOrEqualTo(HealthyTraffic.MEAN_TARGET);
         assertThat(needless.getMax()).isLessThanOrEqualTo(HealthyTraffic.WORST_TARGET);
+    }
+
+    @Test
+    void callersWhoGiveUpEarlyCostTheOthersNextToNothing() {
+        for (long seed = 0; seed < 10; seed++) {
+            RandomGenerator random = new SplittableRandom(seed);
+            Scenario patient = HealthyTraffic.generate(seed);
+            Phase[] phases = patient.phases().stream()
+                    .map(phase -> phase.failing(
+                            random.nextDouble(0.9),
+                            random.nextDouble(phase.work().millis())))
+                    .toArray(Phase[]::new);
+            Scenario traffic = Scenario.of("impatient", phases).withPatience(patient.patienceMillis(), patient.queue());
+
+            assertThat(HealthyTraffic.rejected(traffic, Contender.ADAPTIVE, seed)
+                            - HealthyTraffic.unavoidable(traffic, seed))
+                    .as("points rejected beyond a fixed ceiling with seed " + seed)
+                    .isLessThanOrEqualTo(HealthyTraffic.MEAN_TARGET);
+        }
     }
 
     @Test
