@@ -121,7 +121,8 @@ final class LimitedClientCall<Q, A> extends ClientCall<Q, A> {
         grpcContext.removeListener(onCancellation);
         switch (status.getCode()) {
             case OK -> permit.close();
-            case UNAVAILABLE, RESOURCE_EXHAUSTED, DEADLINE_EXCEEDED -> permit.closeAsOverloaded();
+            // Not DEADLINE_EXCEEDED: each caller chooses its deadline, which may be too short for an idle server.
+            case UNAVAILABLE, RESOURCE_EXHAUSTED -> permit.closeAsOverloaded();
             default -> permit.closeAsFailed();
         }
     }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * thread, and never past its deadline. Health checks and reflection are never limited.
  *
  * <p>A rejected call sends nothing, and ends as {@code UNAVAILABLE} with the {@link CallRejectedException} as its cause.
- * An answer of {@code UNAVAILABLE}, {@code RESOURCE_EXHAUSTED} or {@code DEADLINE_EXCEEDED} lowers an adaptive limit.
+ * An answer of {@code UNAVAILABLE} or {@code RESOURCE_EXHAUSTED} lowers an adaptive limit. A missed deadline counts as any
+ * other failure.
  *
  * <p>A call that had to wait is started on another thread. So add this interceptor first, which makes it run last, if
  * others read a thread-local.

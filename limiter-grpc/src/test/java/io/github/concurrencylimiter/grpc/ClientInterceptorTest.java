@@ -132,6 +132,24 @@ class ClientInterceptorTest extends EitherSideContract {
     }
 
     @Test
+    void callersDeadlinesDoNotLowerAnAdaptiveLimit() throws IOException {
+        ConcurrencyLimiter adaptive = ConcurrencyLimiter.builder("adaptive")
+                .maxConcurrent(50)
+                .adaptive(true)
+                .build();
+        CallContext late = CallContext.empty().withTimeout(Duration.ZERO);
+        try (Fixture own =
+                new Fixture(LimiterServerInterceptor.unlimited(), new LimiterClientInterceptor(adaptive).propagate())) {
+            for (int i = 0; i < 10; i++) {
+                assertThat(late.call(() -> own.send(MethodType.UNARY)).code()).isEqualTo(Code.DEADLINE_EXCEEDED);
+            }
+        }
+
+        assertThat(adaptive.stats().limit()).isEqualTo(50);
+        assertIdle(adaptive);
+    }
+
+    @Test
     void refusalsLowerAnAdaptiveLimit() throws IOException {
         ConcurrencyLimiter adaptive = ConcurrencyLimiter.builder("adaptive")
                 .maxConcurrent(50)
