@@ -83,7 +83,7 @@ class DataSourceHintsTest {
         assertThat(hints.reflection().getTypeHint(HikariDataSource.class).fields())
                 .map(field -> field.getName())
                 .containsExactly("pool");
-        assertThat(List.of(ThreadPoolTaskExecutor.class, ThreadPoolTaskScheduler.class))
+        assertThat(List.<Class<?>>of(ThreadPoolTaskExecutor.class, ThreadPoolTaskScheduler.class))
                 .allSatisfy(
                         pool -> assertThat(hints.reflection().getTypeHint(pool).fields())
                                 .map(field -> field.getName())
