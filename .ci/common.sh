@@ -14,8 +14,9 @@ maven() {
   mvn --batch-mode --no-transfer-progress "$@"
 }
 
+# The first value, since a profile further down may give another.
 pom_property() {
-  sed -n "s|.*<$1>\(.*\)</$1>.*|\1|p" pom.xml
+  sed -n "/<$1>/ { s|.*<$1>\(.*\)</$1>.*|\1|p; q }" pom.xml
 }
 
 # Copies the work tree, less what Git ignores, into a new folder.
