@@ -204,6 +204,8 @@ abstract class EitherSideContract {
 
     @Test
     void cancellationRacingTheGrantLosesNoPermit() {
+        // The server may hear of a call, and of its cancellation, only when later ones have been sent.
+        limiter.setQueueSize(1_000);
         Random random = new Random(26);
         MethodType[] kinds = MethodType.values();
         for (int i = 0; i < 200; i++) {
